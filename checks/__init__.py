@@ -1,0 +1,1 @@
+"""Counterexample search, independent checks, auditing, grading and reports."""

@@ -1,0 +1,1 @@
+"""Commands: arguments in, a report out."""

@@ -1,0 +1,28 @@
+"""The `regretproof` command. Each command imports its libraries only when it runs."""
+
+import sys
+
+import typer
+
+from ..reference.errors import BadInput
+from .shared import print_json
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Kernel-checked proofs and exact counterexamples for Weighted Majority, Multiplicative Weights and minimax.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except BadInput as error:
+        print(f"error: {error}", file=sys.stderr)
+        if "--json" in sys.argv:
+            print_json({"error": error.cause, "file": error.file, "line": error.line})
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,1 @@
+"""What the algorithms and games are, exactly, and the files that hold them."""
