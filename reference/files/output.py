@@ -3,21 +3,15 @@
 import os
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from ..errors import BadInput
+from ..numbers import rational_text as rational_text
 
 #: `field(metadata=PYTHON_ONLY)` keeps a result's attribute out of its JSON.
 PYTHON_ONLY = {"json": False}
-
-
-def rational_text(value: Fraction) -> str:
-    """`p/q`, or `p` alone, at any length: `str(int)` stops at 4,300 digits."""
-    parts = [value.numerator] if value.denominator == 1 else [value.numerator, value.denominator]
-    return "/".join(str(Decimal(part)) for part in parts)
 
 
 def jsonable(value: Any) -> Any:
@@ -31,7 +25,7 @@ def jsonable(value: Any) -> Any:
         return {str(key): jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [jsonable(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
+    return str(value) if isinstance(value, Path) or hasattr(value, "_mpf_") else value
 
 
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:

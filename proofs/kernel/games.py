@@ -1,0 +1,81 @@
+"""Certificates for matrix games: two mixed strategies that trap the value.
+
+The row player maximises. V_R = max_x min_y x'Ay and V_C = min_y max_x x'Ay. For any strategies x and y,
+min_j (x'A)_j <= V_R <= V_C <= max_i (Ay)_i, since an average lies between the least and the greatest of its terms.
+"""
+
+from decimal import Decimal
+from fractions import Fraction
+from operator import mul
+from typing import Any
+
+from .errors import Invalid
+
+KEYS = {"matrix", "denominator", "row", "column", "lower", "upper"}
+
+
+def check_game(data: dict[str, Any]) -> tuple[Fraction, Fraction]:
+    """The stated bounds, once shown to satisfy lower <= V_R <= V_C <= upper for A = matrix/denominator."""
+    keys = set(data) - {"format", "version", "kind"}
+    if keys != KEYS:
+        raise Invalid(f"a game certificate has the keys {sorted(KEYS)}, not {sorted(keys)}")
+    matrix, denominator = data["matrix"], data["denominator"]
+    if type(denominator) is not int or denominator <= 0:
+        raise Invalid("denominator: expected a positive integer")
+    if type(matrix) is not list or not matrix or type(matrix[0]) is not list or not matrix[0]:
+        raise Invalid("matrix: expected a list of rows, with at least one row and one column")
+    for number, entries in enumerate(matrix, 1):
+        _integers(entries, len(matrix[0]), f"matrix, row {number}")
+    row = _strategy(data["row"], len(matrix), "row")
+    column = _strategy(data["column"], len(matrix[0]), "column")
+    lower, upper = _rational(data["lower"], "lower"), _rational(data["upper"], "upper")
+
+    secured = Fraction(min(_combination(row, matrix)), sum(row) * denominator)
+    if secured < lower:
+        raise Invalid(f"lower: the row strategy secures {_text(secured)}, which is less than {_text(lower)}")
+    conceded = Fraction(max(_combination(column, list(zip(*matrix, strict=True)))), sum(column) * denominator)
+    if conceded > upper:
+        raise Invalid(f"upper: the column strategy concedes {_text(conceded)}, which is more than {_text(upper)}")
+    return lower, upper
+
+
+def describe_game(data: dict[str, Any]) -> str:
+    """The statement of a certificate that `check_game` has accepted."""
+    matrix, denominator = data["matrix"], data["denominator"]
+    lower, upper = _rational(data["lower"], "lower"), _rational(data["upper"], "upper")
+    bounds = f"V_R = V_C = {_text(lower)}" if lower == upper else f"{_text(lower)} <= V_R <= V_C <= {_text(upper)}"
+    rows = (", ".join(_text(Fraction(entry, denominator)) for entry in entries) for entries in matrix)
+    return f"{bounds}, where the row player maximises and A = [[" + "], [".join(rows) + "]]"
+
+
+def _combination(weights: list[int], vectors: list[Any]) -> list[int]:
+    """The sum of weight * vector."""
+    played = [weight for weight in weights if weight]
+    support = [vector for weight, vector in zip(weights, vectors, strict=True) if weight]
+    return [sum(map(mul, played, entries)) for entries in zip(*support, strict=True)]
+
+
+def _integers(value: Any, length: int, name: str) -> list[int]:
+    if type(value) is not list or len(value) != length or set(map(type, value)) != {int}:
+        raise Invalid(f"{name}: expected a list of {length} integers")
+    return value
+
+
+def _strategy(value: Any, length: int, name: str) -> list[int]:
+    """Weights, which stand for the probabilities weight/sum(weights)."""
+    weights = _integers(value, length, name)
+    if min(weights) < 0 or not any(weights):
+        raise Invalid(f"{name}: a strategy's weights are non-negative, and one at least is positive")
+    return weights
+
+
+def _rational(value: Any, name: str) -> Fraction:
+    numerator, denominator = _integers(value, 2, name)
+    if denominator <= 0:
+        raise Invalid(f"{name}: expected [numerator, denominator] with a positive denominator")
+    return Fraction(numerator, denominator)
+
+
+def _text(value: Fraction) -> str:
+    """Through Decimal, since `str(int)` stops at 4,300 digits."""
+    return f"{Decimal(value.numerator)}" + (f"/{Decimal(value.denominator)}" if value.denominator > 1 else "")
