@@ -4,12 +4,12 @@ The row player maximises. V_R = max_x min_y x'Ay and V_C = min_y max_x x'Ay. For
 min_j (x'A)_j <= V_R <= V_C <= max_i (Ay)_i, since an average lies between the least and the greatest of its terms.
 """
 
-from decimal import Decimal
 from fractions import Fraction
 from operator import mul
 from typing import Any
 
 from .errors import Invalid
+from .printing import number_text
 
 KEYS = {"matrix", "denominator", "row", "column", "lower", "upper"}
 
@@ -32,10 +32,14 @@ def check_game(data: dict[str, Any]) -> tuple[Fraction, Fraction]:
 
     secured = Fraction(min(_combination(row, matrix)), sum(row) * denominator)
     if secured < lower:
-        raise Invalid(f"lower: the row strategy secures {_text(secured)}, which is less than {_text(lower)}")
+        raise Invalid(
+            f"lower: the row strategy secures {number_text(secured)}, which is less than {number_text(lower)}"
+        )
     conceded = Fraction(max(_combination(column, list(zip(*matrix, strict=True)))), sum(column) * denominator)
     if conceded > upper:
-        raise Invalid(f"upper: the column strategy concedes {_text(conceded)}, which is more than {_text(upper)}")
+        raise Invalid(
+            f"upper: the column strategy concedes {number_text(conceded)}, which is more than {number_text(upper)}"
+        )
     return lower, upper
 
 
@@ -43,8 +47,12 @@ def describe_game(data: dict[str, Any]) -> str:
     """The statement of a certificate that `check_game` has accepted."""
     matrix, denominator = data["matrix"], data["denominator"]
     lower, upper = _rational(data["lower"], "lower"), _rational(data["upper"], "upper")
-    bounds = f"V_R = V_C = {_text(lower)}" if lower == upper else f"{_text(lower)} <= V_R <= V_C <= {_text(upper)}"
-    rows = (", ".join(_text(Fraction(entry, denominator)) for entry in entries) for entries in matrix)
+    bounds = (
+        f"V_R = V_C = {number_text(lower)}"
+        if lower == upper
+        else f"{number_text(lower)} <= V_R <= V_C <= {number_text(upper)}"
+    )
+    rows = (", ".join(number_text(Fraction(entry, denominator)) for entry in entries) for entries in matrix)
     return f"{bounds}, where the row player maximises and A = [[" + "], [".join(rows) + "]]"
 
 
@@ -74,8 +82,3 @@ def _rational(value: Any, name: str) -> Fraction:
     if denominator <= 0:
         raise Invalid(f"{name}: expected [numerator, denominator] with a positive denominator")
     return Fraction(numerator, denominator)
-
-
-def _text(value: Fraction) -> str:
-    """Through Decimal, since `str(int)` stops at 4,300 digits."""
-    return f"{Decimal(value.numerator)}" + (f"/{Decimal(value.denominator)}" if value.denominator > 1 else "")

@@ -1,0 +1,33 @@
+"""python -S -m kernel CERTIFICATE.json...: check each certificate, and print what it establishes."""
+
+import sys
+from pathlib import Path
+
+from .certificate import check, parse
+from .errors import Invalid
+
+
+def main(paths: list[str]) -> int:
+    if not paths:
+        print(__doc__, file=sys.stderr)
+        return 2
+    status = 0
+    for path in paths:
+        try:
+            checked = check(parse(Path(path).read_bytes()))
+        except OSError as error:
+            print(f"{path}: {error.strerror}", file=sys.stderr)
+            status = 2
+        except Invalid as error:
+            print(f"{path}: invalid: {error}")
+            status = max(status, 1)
+        else:
+            print(f"{path}: valid {checked.kind}: {checked.verdict}")
+            for key, value in checked.text.items():
+                for line in value if isinstance(value, list) else [value] if value else []:
+                    print(f"  {key}: {line}")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,218 @@
+"""The certificate format: reading it strictly, and replaying it. docs/certificates.md specifies it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from . import laws as laws
+from .calculus import Cut, Side
+from .definitions import Definition
+from .errors import Invalid, budget
+from .games import check_game, describe_game
+from .models import Evaluation, Model
+from .rules import RULES, Product, Theorem
+from .statements import Statement
+from .terms import Lambda, Term, make
+
+FORMAT, VERSION = "regretproof", 1
+MOST_BYTES = 200_000_000
+MOST_DIGITS = 200_000
+MOST_WORK = 40_000_000
+DEEPEST = 200
+
+#: The types of each rule's arguments. [x] is a list of x; a tuple is a record, built by its first entry.
+DEFINITION = (Definition, "term", "term", "flag")
+SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "assume": ("term",),
+    "discharge": ("term", "step"),
+    "apply": ("step", "step"),
+    "generalise": ("text", "step"),
+    "specialise": ("step", "replacement"),
+    "cases": ("step", "step"),
+    "induct": ("text", "term", "term", "term"),
+    "integral": ("term", ["step"]),
+    "combine": ("term", ["step"], [(Product, "rational", "term", ["count"])], ["count"]),
+    "law": ("text", ["replacement"]),
+    "enclose": ("term", [(Side, "term", "rational", "rational", "step", "step")], ["cut"], "count"),
+    "monotone": ("text", "term", "term", "term", "flag"),
+    "define": ([DEFINITION], "step"),
+}
+STATEMENT: dict[str, Any] = {
+    "claim": ["tree"],
+    "assume": ["tree"],
+    "integers": ["text"],
+    "about": "text",
+    "update": "optional tree",
+    "definitions": [(Definition, "tree", "tree", "flag")],
+    "premises": ["tree"],
+    "without": ["text"],
+}
+MODEL: dict[str, Any] = {
+    "values": {"text": "term"},
+    "vectors": {"text": ["term"]},
+    "table": [["term"]],
+    "counts": ["count"],
+    "outcomes": ["count"],
+    "weights": [["term"]],
+    "mistakes": ["count"],
+}
+_HEADER = {"format", "version", "kind"}
+_VERDICTS = {"counterexample": ("refuted", "undefined"), "instance": ("holds",)}
+
+
+@dataclass(frozen=True)
+class Checked:
+    kind: str
+    verdict: str
+    #: The statement in plain syntax, printed from the tree that was checked.
+    text: dict[str, Any]
+    statement: Statement | None = None
+    theorems: tuple[Theorem, ...] = ()
+    model: Model | None = None
+
+
+def parse(content: bytes) -> Any:
+    """JSON without floats, constants such as NaN, or repeated keys."""
+
+    def refuse(text: str) -> NoReturn:
+        raise Invalid(f"{text[:40]} is not an integer; a certificate holds no floats")
+
+    def whole(text: str) -> int:
+        if len(text) > MOST_DIGITS:
+            raise Invalid(f"an integer has more than {MOST_DIGITS:,} digits")
+        return int(text) if len(text) < 600 else int(Decimal(text))
+
+    def distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(result := dict(pairs)) < len(pairs):
+            raise Invalid("an object repeats a key")
+        return result
+
+    if len(content) > MOST_BYTES:
+        raise Invalid(f"the file has more than {MOST_BYTES:,} bytes")
+    try:
+        return json.loads(
+            content, parse_float=refuse, parse_constant=refuse, parse_int=whole, object_pairs_hook=distinct
+        )
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"the file is not complete JSON: {error}") from None
+
+
+def check(data: Any) -> Checked:
+    if type(data) is not dict or data.get("format") != FORMAT:
+        raise Invalid("this is not a regretproof certificate")
+    if type(data.get("version")) is not int or data["version"] != VERSION:
+        raise Invalid(f"this kernel reads version {VERSION} of the format only")
+    if data.get("kind") == "game":
+        check_game(data)
+        return Checked("game", "proved", {"claim": describe_game(data), "about": "game"})
+    try:
+        with budget(MOST_WORK):
+            return _Reader().certificate(data)
+    except RecursionError:
+        raise Invalid("it is nested too deeply") from None
+
+
+def _exactly(kind: type, value: Any) -> Any:
+    if type(value) is not kind:
+        raise Invalid(f"expected a value of type {kind.__name__}, but found one of type {type(value).__name__}")
+    return value
+
+
+def _keys(data: Any, keys: set[str]) -> None:
+    if set(_exactly(dict, data)) != keys:
+        raise Invalid(f"expected the keys {sorted(keys)}, but found {sorted(data)}")
+
+
+def _at(place: str, action: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return action(*arguments)
+    except Invalid as error:
+        raise Invalid(f"{place}: {error}") from None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.terms: list[Term] = []
+        self.steps: dict[str, Theorem] = {}
+
+    def certificate(self, data: dict[str, Any]) -> Checked:
+        kind = _exactly(str, data.get("kind"))
+        if kind != "proof" and kind not in _VERDICTS:
+            raise Invalid(f"there is no certificate of the kind {kind[:40]!r}")
+        _keys(
+            data, _HEADER | {"statement", "terms"} | ({"steps", "goals"} if kind == "proof" else {"model", "verdict"})
+        )
+        statement = _at("statement", self.record, Statement, STATEMENT, data["statement"])
+        for number, node in enumerate(_exactly(list, data["terms"])):
+            self.terms.append(_at(f"term {number}", self.node, node, "term"))
+        if kind == "proof":
+            for number, step in enumerate(_exactly(list, data["steps"]), 1):
+                label = step[0] if type(step) is list and step and type(step[0]) is str else f"number {number}"
+                _at(f"step {label[:40]!r}", self.step, step)
+            theorems = _at("goals", self.read, ["step"], data["goals"])
+            _at(f"goals (steps {', '.join(data['goals'][-3:])!r:.60})", statement.check_proof, theorems)
+            return Checked(kind, "proved", statement.describe(), statement, theorems)
+        model = _at("model", self.record, Model, MODEL, data["model"])
+        verdict = _at("model", lambda: Evaluation(statement, model).verdict())
+        if verdict != data["verdict"] or verdict not in _VERDICTS[kind]:
+            raise Invalid(f"model: the outcome there is {verdict!r}, which is not what the certificate says")
+        return Checked(kind, verdict, statement.describe(), statement, model=model)
+
+    def record(self, build: Callable[..., Any], fields: dict[str, Any], data: Any) -> Any:
+        _keys(data, set(fields))
+        return build(**{key: self.read(shape, data[key]) for key, shape in fields.items()})
+
+    def step(self, step: Any) -> None:
+        if len(_exactly(list, step)) < 2 or _exactly(str, step[1]) not in SIGNATURES:
+            raise Invalid("expected a label, the name of a rule, and its arguments")
+        if _exactly(str, step[0]) in self.steps:
+            raise Invalid("its label is taken")
+        self.steps[step[0]] = self.read((RULES[step[1]], *SIGNATURES[step[1]]), step[2:])
+
+    def node(self, node: Any, child: str) -> Term:
+        """["num", p, q], or [op, name, arguments...] for variables and binders, or [op, arguments...]."""
+        if not _exactly(list, node):
+            raise Invalid("a term is empty")
+        op, *rest = node
+        if _exactly(str, op) == "num":
+            return make("num", value=self.read("rational", rest))
+        name = self.read("text", rest.pop(0)) if rest and type(rest[0]) is str else ""
+        term = make(op, *self.read([child], rest), name=name)
+        if term.depth > DEEPEST:
+            raise Invalid(f"a term is nested more than {DEEPEST} deep")
+        return term
+
+    def read(self, shape: Any, value: Any) -> Any:
+        if type(shape) is list:
+            return tuple([self.read(shape[0], item) for item in _exactly(list, value)])
+        if type(shape) is dict:
+            return {self.read("text", key): self.read(shape["text"], v) for key, v in _exactly(dict, value).items()}
+        if type(shape) is tuple:
+            if len(_exactly(list, value)) != len(shape) - 1:
+                raise Invalid(f"expected {len(shape) - 1} entries, but found {len(value)}")
+            return shape[0](*[self.read(part, item) for part, item in zip(shape[1:], value, strict=True)])
+        if shape == "term":
+            if not 0 <= _exactly(int, value) < len(self.terms):
+                raise Invalid("it uses a term that does not come before it")
+            return self.terms[value]
+        if shape == "step":
+            if _exactly(str, value) not in self.steps:
+                raise Invalid(f"it cites {value[:40]!r}, which is not an earlier step")
+            return self.steps[value]
+        if shape == "rational":
+            numerator, denominator = self.read((lambda *pair: pair, "count", "count"), value)
+            if denominator <= 0:
+                raise Invalid("a denominator is not positive")
+            return Fraction(numerator, denominator)
+        if shape in ("tree", "optional tree"):
+            return None if value is None and shape != "tree" else self.node(value, "tree")
+        if shape == "replacement":
+            return self.read((Lambda, ["text"], "term") if type(value) is list else "term", value)
+        if shape == "cut":
+            return None if value is None else self.read((Cut, "count", "rational"), value)
+        if shape == "text" and not (_exactly(str, value).isprintable() and len(value) <= 200):
+            raise Invalid("a name is too long, or cannot be printed")
+        return _exactly({"text": str, "count": int, "flag": bool}[shape], value)

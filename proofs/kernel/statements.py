@@ -1,0 +1,194 @@
+"""A statement, and the theorems that it takes to prove one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .definitions import Definition, check_definitions
+from .errors import Invalid, spend
+from .polynomials import normal
+from .printing import show
+from .rules import Theorem, require_same
+from .terms import (
+    BINDERS,
+    FORMULAS,
+    FUNCTIONS,
+    RANGED,
+    RELATIONS,
+    Symbol,
+    Term,
+    base_name,
+    forall,
+    fresh,
+    implies,
+    integer,
+    le,
+    lt,
+    renamed,
+    subterms,
+    var,
+    within,
+)
+from .theories import ALGORITHMS, Theory, theory
+
+RESERVED = frozenset((*FUNCTIONS, "sum", "prod", "argmin", "min", "max", "log", "e", "integer"))
+
+
+class Goal(NamedTuple):
+    given: tuple[Term, ...]
+    formula: Term
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Wherever the assumptions and premises hold, every term has a value and each comparison of `claim` is true."""
+
+    claim: tuple[Term, ...]
+    assume: tuple[Term, ...] = ()
+    integers: tuple[str, ...] = ()
+    about: str = "none"
+    update: Term | None = None
+    definitions: tuple[Definition, ...] = ()
+    premises: tuple[Term, ...] = ()
+    #: The theory's rules that are not relied on. A statement about real runs has none.
+    without: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.claim or any(part.op not in RELATIONS for part in self.claim):
+            raise Invalid("a claim is one comparison or more")
+        if any(formula.op not in FORMULAS for formula in self.assume + self.premises):
+            raise Invalid("an assumption or a premise is not a formula")
+        if not set(self.without) <= set(self.theory.rules):
+            raise Invalid(f"{self.about} does not have the rules {list(self.without)}")
+        check_definitions(self.definitions)
+        for definition in self.definitions:
+            if definition.head.name in (*self.theory.symbols, *self.theory.indices):
+                raise Invalid(f"{show(definition.head)} has a meaning already")
+        # A name must not print as something else.
+        parts = subterms(*self.formulas, *([] if self.update is None else [self.update]))
+        for name in (*self.integers, *(base_name(part.name) for part in parts if part.name)):
+            if not name.rstrip("'").isidentifier() or name in RESERVED:
+                raise Invalid(f"{name!r} cannot name a variable")
+
+    @cached_property
+    def theory(self) -> Theory:
+        return theory(self.about, self.update)
+
+    @cached_property
+    def formulas(self) -> tuple[Term, ...]:
+        return (*(definition.formula for definition in self.definitions), *self.assume, *self.premises, *self.claim)
+
+    @cached_property
+    def free(self) -> frozenset[Symbol]:
+        return frozenset(self.integers).union(*(formula.free for formula in self.formulas))
+
+    @cached_property
+    def ranges(self) -> tuple[Term, ...]:
+        """What is declared an integer, and the ranges of the free indices."""
+        free = {name: ends for name, ends in self.theory.indices.items() if name in self.free}
+        bounds = [formula for name, ends in free.items() for formula in within(var(name), *ends)]
+        return (*(integer(var(name)) for name in self.integers), *bounds)
+
+    @cached_property
+    def setting(self) -> tuple[Term, ...]:
+        """What holds before anything is assumed."""
+        rules = [part for name, parts in self.theory.rules.items() if name not in self.without for part in parts]
+        return (*self.theory.facts.values(), *rules, *(item.formula for item in self.definitions), *self.ranges)
+
+    def goals(self) -> list[Goal]:
+        """That each formula has a value, given the assumptions before it; and last, the claim's comparisons."""
+        goals, given = [], self.setting + self.premises
+        for formula in self.assume:
+            goals += [Goal(given, condition) for condition in defined(formula, self.theory)]
+            given += (formula,)
+        if self.update is not None:
+            # The theory's weights are positive only because the factor is, so that may not be used to show it.
+            name, least, _ = ALGORITHMS[self.about]
+            x, apart = var(name), tuple(formula for formula in given if formula is not self.theory.facts["positive"])
+            for condition in (*defined(self.update, self.theory), lt(0, self.update)):
+                goals.append(Goal(apart, forall(name, implies(le(least, x), le(x, 1), condition))))
+        for formula in (*(definition.formula for definition in self.definitions), *self.claim):
+            goals += [Goal(given, condition) for condition in defined(formula, self.theory)]
+        return [*dict.fromkeys(goals), *(Goal(given, formula) for formula in self.claim)]
+
+    def check_proof(self, theorems: Sequence[Theorem]) -> None:
+        """Accept one theorem for each goal."""
+        goals = self.goals()
+        if len(theorems) != len(goals):
+            raise Invalid(f"the statement has {len(goals)} goals, but {len(theorems)} are proved")
+        for goal, theorem in zip(goals, theorems, strict=True):
+            require_same(goal.formula, theorem.conclusion)
+            if extra := theorem.hypotheses.difference(goal.given):
+                raise Invalid(f"the proof of {show(goal.formula)} rests on {min(map(show, extra))}, which is not given")
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "claim": claim_text(self.claim),
+            "assume": [show(formula) for formula in self.assume],
+            "integers": list(self.integers),
+            "about": None if self.about == "none" else self.about,
+            "update": None if self.update is None else show(self.update),
+            "definitions": [show(definition.formula) for definition in self.definitions],
+            "premises": [show(formula) for formula in self.premises],
+            "without": list(self.without),
+        }
+
+
+def claim_text(claim: Sequence[Term]) -> str:
+    text = show(claim[0])
+    for before, part in zip(claim, claim[1:], strict=False):
+        chained = before.args[1] is part.args[0]
+        text += f" {RELATIONS[part.op]} {show(part.args[1])}" if chained else f", {show(part)}"
+    return text
+
+
+def is_literal_integer(term: Term) -> bool:
+    value = None if term.free else normal(term).constant
+    return value is not None and value.denominator == 1
+
+
+def defined(term: Term, meanings: Theory) -> Iterator[Term]:
+    """The conditions for a term or formula, exactly as it is written, to have a value."""
+    spend(1)
+    op, args = term.op, term.args
+    if op == "implies":
+        yield from defined(args[0], meanings)
+        yield from (implies(args[0], condition) for condition in defined(args[1], meanings))
+        return
+    if op in BINDERS:
+        yield from _defined_under(term, meanings)
+        return
+    for arg in args:
+        yield from defined(arg, meanings)
+    if op == "var" and term.name in meanings.symbols:
+        for index, (first, last) in zip(args, meanings.symbols[term.name], strict=True):
+            yield from within(index, first, last)
+    elif op == "div" and not (args[1].op == "num" and args[1].value):
+        yield lt(0, args[1] ** 2)
+    elif op in ("ln", "log2"):
+        yield lt(0, args[0])
+    elif op == "sqrt":
+        yield le(0, args[0])
+    elif op == "pow" and not is_literal_integer(args[1]):
+        yield le(0, args[0])
+        yield implies(le(args[0], 0), lt(0, args[1]))
+    elif op == "pow" and normal(args[1]).leading < 0:
+        yield lt(0, args[0] ** 2)
+
+
+def _defined_under(binder: Term, meanings: Theory) -> Iterator[Term]:
+    # The conditions mention the theory's sizes, which the bound name must not capture.
+    name = fresh(binder.name, binder.free.union(meanings.symbols)) if binder.name in meanings.symbols else binder.name
+    if binder.op in RANGED and name in binder.free:
+        name = fresh(name, binder.free.union(meanings.symbols))
+    body, guards = renamed(binder.args[0], binder.name, name), tuple[Term, ...]()
+    if binder.op in RANGED:
+        first, last = binder.args[1:]
+        guards = within(var(name), first, last)
+        for bound in (first, last):
+            yield from defined(bound, meanings)
+            yield integer(bound)
+        if binder.op not in ("sum", "prod"):
+            yield le(first, last)
+    yield from (forall(name, implies(*guards, condition)) for condition in defined(body, meanings))

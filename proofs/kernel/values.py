@@ -1,0 +1,151 @@
+"""Exact values. A value is a closed term: a rational where that is possible and small, and otherwise an expression."""
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from math import ceil, prod
+
+from .errors import Invalid, Unsettled, spend
+from .intervals import Enclosures
+from .polynomials import Poly, add, bits, normal, product
+from .printing import show
+from .terms import ONE, ZERO, Rational, Term, make, num
+
+#: Larger rationals stay as expressions, which are enclosed rather than multiplied out.
+LARGEST_BITS = 4000
+PRECISIONS = (30, 120, 1000)
+#: A deeper expression is not put in normal form.
+DEEPEST = 200
+
+_EXACT: dict[str, Callable[..., Rational]] = {
+    "add": lambda *values: sum(values),
+    "mul": lambda *values: prod(values),
+    "sub": operator.sub,
+    "neg": operator.neg,
+    "div": Fraction,
+    "abs": abs,
+    "ceil": ceil,
+}
+
+
+class Undefined(Invalid):
+    """A term has no value at this point."""
+
+
+class Arithmetic:
+    """Operations on values, each refusing arguments outside its domain."""
+
+    def __init__(self) -> None:
+        self._enclosures = [Enclosures(digits) for digits in PRECISIONS]
+        self._results: dict[tuple[str, tuple[Term, ...]], Term] = {}
+
+    def apply(self, op: str, *args: Term) -> Term:
+        spend(1)
+        if (op, args) not in self._results:
+            self._results[op, args] = self._compute(op, args)
+        return self._results[op, args]
+
+    def join(self, op: str, args: list[Term]) -> Term:
+        """The sum or product of any number of values."""
+        return self.apply(op, *args) if len(args) > 1 else args[0] if args else ZERO if op == "add" else ONE
+
+    def _compute(self, op: str, args: tuple[Term, ...]) -> Term:
+        if op in ("min", "max"):
+            return args[(self.compare(*args) > 0) == (op == "min")]
+        if op == "pow":
+            return self._power(*args)
+        if op in ("div", "ln", "log2", "sqrt"):
+            sign = self.sign(args[-1])
+            if sign not in {"div": (-1, 1), "sqrt": (0, 1)}.get(op, (1,)):
+                what = "a division by" if op == "div" else f"{op} of"
+                raise Undefined(f"{what} {'0' if sign == 0 else 'a negative number'}")
+            if sign == 0:
+                return ZERO
+        if op in _EXACT and all(arg.op == "num" for arg in args):
+            sizes = [bits(arg.value) for arg in args]
+            # Terms over a shared denominator add up to something no larger than themselves.
+            shared = op == "add" and len({arg.value.denominator for arg in args}) < 8
+            if (max(sizes) if shared else sum(sizes)) <= LARGEST_BITS:
+                spend(len(args) + sum(sizes) // 256)
+                return num(_EXACT[op](*[arg.value for arg in args]))
+        if op == "abs":
+            return -args[0] if self.sign(args[0]) < 0 else args[0]
+        if op == "ceil":
+            return self._ceiling(args[0])
+        return make(op, *args)
+
+    def _power(self, base: Term, exponent: Term) -> Term:
+        sign, whole = self.sign(base), None
+        if sign == 0:
+            if self.sign(exponent) <= 0:
+                raise Undefined("0 to a power that is not positive")
+            return ZERO
+        if (exponent.op == "num" or sign < 0) and (whole := self.whole(exponent)) is None and sign < 0:
+            raise Undefined("a negative number to a power that is not an integer")
+        if whole is not None and base.op == "num" and abs(whole) * bits(base.value) <= LARGEST_BITS:
+            return num(Fraction(base.value) ** whole)
+        return base ** (exponent if whole is None else whole)
+
+    def _ceiling(self, value: Term) -> Term:
+        low, high = self._enclosures[1].of(value)
+        if max(low.adjusted(), high.adjusted()) > 100:
+            raise Unsettled("a number is too large to round")
+        candidate = ceil(low)
+        while self.compare(num(candidate), value) < 0:
+            candidate += 1
+        return num(candidate)
+
+    def whole(self, value: Term) -> int | None:
+        """The value, if it is an integer."""
+        if value.op == "num":
+            return int(value.value) if value.value.denominator == 1 else None
+        ceiling = self._ceiling(value)
+        return int(ceiling.value) if self.compare(ceiling, value) == 0 else None
+
+    def compare(self, left: Term, right: Term) -> int:
+        if left.op == right.op == "num":
+            return (left.value > right.value) - (left.value < right.value)
+        return 0 if left is right else self.sign(left - right)
+
+    def sign(self, value: Term) -> int:
+        if value.op == "num":
+            return (value.value > 0) - (value.value < 0)
+        for enclosures in self._enclosures:
+            try:
+                low, high = enclosures.of(value)
+                if low > 0 or high < 0 or low == high:
+                    return (low > 0) - (high < 0)
+            except Unsettled:
+                pass
+            if enclosures is self._enclosures[0] and (exact := self._by_algebra(value)) is not None:
+                return exact
+        raise Unsettled("a comparison is too close to decide" + (f": {show(value)}" if value.depth < 6 else ""))
+
+    def _by_algebra(self, value: Term) -> int | None:
+        """Intervals never show an exact tie, but a normal form may."""
+        if value.depth > DEEPEST:
+            return None
+        poly = normal(value)
+        if poly.constant is not None:
+            return self.sign(num(poly.constant))
+        while (simpler := self._simplified(poly)) is not None:
+            poly = simpler
+        return None if poly.terms else 0
+
+    def _simplified(self, poly: Poly) -> Poly | None:
+        """A non-zero multiple of the polynomial, with one atom replaced by smaller ones."""
+        for atom in reversed(poly.atoms()):
+            powers = poly.by_power(atom)
+            if any(power < 0 or power.denominator > 1 for power in powers) or not atom.args:
+                continue
+            top, inner = int(max(powers)), atom.args[-1]
+            if atom.op == "div" and self.sign(inner):
+                return add(part * normal(inner) ** (top - int(k)) for k, part in powers.items())
+            if atom.op == "exp" and inner.op == "ln" and self.sign(inner.args[0]) > 0:
+                return add(part * normal(inner.args[0]) ** int(k) for k, part in powers.items())
+            if atom.op == "sqrt" and top > 1 and self.sign(inner) >= 0:
+                return add(
+                    product([part, normal(inner) ** int(k // 2), normal(atom) ** int(k % 2)])
+                    for k, part in powers.items()
+                )
+        return None
