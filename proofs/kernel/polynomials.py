@@ -221,8 +221,8 @@ def _ln(poly: Poly) -> Poly:
 
 def _power(base: Term, exponent: Term) -> Poly:
     value = normal(exponent).constant
-    if value is not None and value.denominator == 1 and abs(value) <= LARGEST_POWER:
-        return (normal(base) if value >= 0 else _reciprocal_of(base)) ** int(abs(value))
+    if value is not None and value.denominator == 1 and abs(value.numerator) <= LARGEST_POWER:
+        return (normal(base) if value >= 0 else _reciprocal_of(base)) ** abs(value.numerator)
     known = _known_log(normal(base))
     if known is not None:
         return _exp(known * normal(exponent))
@@ -257,7 +257,9 @@ def _bound_name(binder: Term) -> Symbol:
 def _ranged(term: Term, body: Term, first: Term, last: Term) -> Poly:
     term = make(term.op, normal(body).term, normal(first).term, normal(last).term, name=term.name)
     name = _bound_name(term)
-    return atomic(make(term.op, normal(renamed(term.args[0], term.name, name)).term, *term.args[1:], name=name))
+    inside = normal(renamed(term.args[0], term.name, name))
+    scale = Fraction(inside.leading if term.op == "sum" else 1)  # Renaming can change which term of 1/(...) leads.
+    return atomic(make(term.op, inside.scaled(1 / scale).term, *term.args[1:], name=name)).scaled(scale)
 
 
 def _sum(term: Term, body: Term, first: Term, last: Term) -> Poly:
@@ -329,6 +331,6 @@ def canonical(formula: Term) -> Term:
             formula.canonical = make("integer", normal(formula.args[0]).term)
         else:
             relation, poly = comparison(formula)
-            scale = Fraction(poly.leading if relation == "eq" else abs(poly.leading))
+            scale = Fraction(poly.leading) if relation == "eq" else abs(Fraction(poly.leading))
             formula.canonical = make(relation, ZERO, (poly if scale == 1 else poly.scaled(1 / scale)).term)
     return formula.canonical

@@ -1,0 +1,1 @@
+"""Reading claims, proof files and notes, in plain syntax or LaTeX."""
