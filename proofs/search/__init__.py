@@ -1,0 +1,1 @@
+"""Finding proofs of inequalities between real numbers. Nothing here is trusted: the kernel makes each theorem."""
