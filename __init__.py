@@ -6,6 +6,15 @@ from typing import Any
 # Each name is imported on first use, so that a call pays only for the libraries that it needs.
 _HOMES = {
     "BadInput": ".reference.errors",
+    "audit": ".checks.audit.documents",
+    "prove": ".checks.audit.claims",
+    "verify": ".checks.audit.verifying",
+    "run": ".checks.running",
+    "worst_case": ".checks.adversaries.worst_case",
+    "solve": ".proofs.games.solving",
+    "minimax": ".proofs.games.minimax",
+    "grade": ".checks.grading.batch",
+    "export": ".checks.smt.exporting",
 }
 
 __all__ = sorted(_HOMES)

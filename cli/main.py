@@ -5,6 +5,7 @@ import sys
 import typer
 
 from ..reference.errors import BadInput
+from . import audit, export, games, grade, run, worst_case
 from .shared import print_json
 
 BAD_INPUT = 2
@@ -16,6 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+for commands in (audit, run, worst_case, games, grade, export):
+    app.add_typer(commands.app)
 
 
 def main() -> None:

@@ -56,7 +56,11 @@ class Notation:
 
 def script(factor: Node, which: str) -> Node | None:
     """A factor's `sub` or `sup`."""
-    return next((child for child in factor.children[1:] if kind(child) == which), None) if kind(factor) == "factor" else None
+    return (
+        next((child for child in factor.children[1:] if kind(child) == which), None)
+        if kind(factor) == "factor"
+        else None
+    )
 
 
 def _tokens(node: Node) -> list[Token]:

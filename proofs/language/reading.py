@@ -120,7 +120,9 @@ class Reader:
             raise _two_readings(left * right, left.args[0] ** (left.args[1] * right))
         if kind(core(before)) == "NAME" and kind(next_base) == "group":
             close = get_close_matches(str(base), (*FUNCTIONS, *RANGED), 1)
-            hint = f"did you mean {close[0]}?" if close else f"for a product write {base}*(...), for an index {base}[...]"
+            hint = (
+                f"did you mean {close[0]}?" if close else f"for a product write {base}*(...), for an index {base}[...]"
+            )
             raise BadInput(f"there is no function {base}; {hint}")
 
     def _operand(self, items: Sequence[Node]) -> tuple[Term, Sequence[Node]]:
@@ -220,7 +222,9 @@ class Reader:
             args = [self.term(part) for part in parts]
             value = self._function(name, args, sub)
             if power is not None and self.latex and name in ("ln", "log", "log2"):
-                raise _two_readings(self._raised(value, power), self._function(name, [self._raised(args[0], power)], sub))
+                raise _two_readings(
+                    self._raised(value, power), self._function(name, [self._raised(args[0], power)], sub)
+                )
             return self._raised(self._raised(value, power), sup), rest
         argument, rest = self._operand(items[1:])
         value = self._function(name, [argument], sub)
@@ -259,7 +263,9 @@ class Reader:
         if name in ("min", "max") and len(args) > 1:
             return reduce(lambda a, b: make(name, a, b), args)
         if name in RANGED:
-            raise BadInput(f"write {name}(EXPR, index, first, last)" + (f" or {name}(a, b)" if name in FUNCTIONS else ""))
+            raise BadInput(
+                f"write {name}(EXPR, index, first, last)" + (f" or {name}(a, b)" if name in FUNCTIONS else "")
+            )
         if len(args) != 1 or (sub is not None and name != "log"):
             raise BadInput(f"{name} takes one argument" + ("" if sub is None else " and no subscript"))
         if name == "log":

@@ -10,9 +10,8 @@ from typing import TypeAlias, TypeVar
 from ...reference.errors import BadInput
 from ..kernel.definitions import Definition, check_definitions
 from ..kernel.errors import Invalid, budget
-from ..kernel.printing import show
 from ..kernel.statements import Statement
-from ..kernel.terms import Lambda, Symbol, Term, base_name, every, implies, integer, subterms, symbol, var, within
+from ..kernel.terms import Lambda, Symbol, Term, base_name, every, subterms, symbol, var, within
 from ..kernel.theories import ALGORITHMS, ROUND, Theory, columns, mixed, rows, theory
 from .notation import Notation, names_in
 from .reading import OUT_OF_SCOPE, Reader
@@ -60,7 +59,9 @@ class Scope:
 
         @cache
         def reading(base: str) -> Result:
-            reader = Reader(self.about, self.symbols, self.notations, self.log or base, is_latex(text), frozenset(bound))
+            reader = Reader(
+                self.about, self.symbols, self.notations, self.log or base, is_latex(text), frozenset(bound)
+            )
             try:
                 with budget(_READING_WORK):
                     result = how(reader, tree)
@@ -144,7 +145,9 @@ class Scope:
             letters = [name for name in dict.fromkeys(names_in(row[0])) if name not in heads]
             meaning = self.term(right)
             parameters = tuple(name for name in letters if name in meaning("e").free)
-            notation = Notation(names_in(row[0])[0] if letters or heads else "", parameters, meaning, tuple(row[0].children))
+            notation = Notation(
+                names_in(row[0])[0] if letters or heads else "", parameters, meaning, tuple(row[0].children)
+            )
         else:
             name, parameters = _head(head)
             notation = Notation(name, parameters, self.term(right, parameters))

@@ -37,8 +37,8 @@ _COMMANDS = {
     **dict.fromkeys(("cdot", "times"), "*"),
     **dict.fromkeys(("vert", "lvert", "rvert"), "|"),
     **dict.fromkeys(("quad", "qquad", "displaystyle", "textstyle", "limits", "nolimits", "nonumber", "notag"), " "),
-    **{"lt": "<", "gt": ">", "sqrt": "√", "lceil": "⌈", "rceil": "⌉", "lfloor": "⌊", "rfloor": "⌋", "div": "/"},
-    **{"langle": "⟨", "rangle": "⟩", "lbrace": "\\{", "rbrace": "\\}", "lg": "«log2»", "ast": "*", "star": "*"},
+    "lt": "<", "gt": ">", "sqrt": "√", "lceil": "⌈", "rceil": "⌉", "lfloor": "⌊", "rfloor": "⌋", "div": "/",
+    "langle": "⟨", "rangle": "⟩", "lbrace": "\\{", "rbrace": "\\}", "lg": "«log2»", "ast": "*", "star": "*",
     **{name: f"«{name}»" for name in (*FUNCTIONS, *RANGED, *GREEK.values(), "top") if name != "sqrt"},
     **{f"var{name}": f"«{name}»" for name in ("epsilon", "phi", "theta", "rho")},
 }
@@ -89,7 +89,9 @@ def _from_unicode(text: str) -> str:
 
 def _spelled(match: re.Match[str]) -> str:
     letter, suffix = match[1], match[2] or ""
-    return f" {GREEK[letter]}{suffix} " if letter in GREEK else (_SYMBOLS | {"√": " sqrt "}).get(letter, letter) + suffix
+    return (
+        f" {GREEK[letter]}{suffix} " if letter in GREEK else (_SYMBOLS | {"√": " sqrt "}).get(letter, letter) + suffix
+    )
 
 
 def _from_latex(text: str, names: Collection[str]) -> str:
@@ -98,7 +100,9 @@ def _from_latex(text: str, names: Collection[str]) -> str:
     text = re.sub(r"\\arg\s*\\(min|max)", r"\\arg\1", text)
     text = re.sub(_WORD, r"«\1»", text).replace("{,}", "")
     text = re.sub(r"\\([A-Za-z]+)", lambda match: _COMMANDS.get(match[1], match[0] + " "), text)
-    text = "".join(f"«{GREEK[char]}»" if char in GREEK else char if char == "÷" else _SYMBOLS.get(char, char) for char in text)
+    text = "".join(
+        f"«{GREEK[char]}»" if char in GREEK else char if char == "÷" else _SYMBOLS.get(char, char) for char in text
+    )
     text = re.sub(_DECORATED % (_LETTER, _LETTER), _decorated, text)
     if unknown := re.search(r"\\[A-Za-z]+", text):
         raise BadInput(f"the LaTeX command {unknown[0]} is not supported in a formula")

@@ -125,7 +125,9 @@ def _factored(term: Term) -> Factored:
         steps.append(common if atom.op == "exp" and common else 1)
     scale = lcm(*(c.denominator for c in poly.terms.values()))
     table = {
-        tuple(int((row.get(atom, 0) - low) / step) for atom, low, step in zip(atoms, least, steps, strict=True)): int(c * scale)
+        tuple(int((row.get(atom, 0) - low) / step) for atom, low, step in zip(atoms, least, steps, strict=True)): int(
+            c * scale
+        )
         for row, c in zip(rows, poly.terms.values(), strict=True)
     }
     if max(map(max, table)) > HIGHEST_DEGREE or len(rows) == 1:
@@ -139,7 +141,10 @@ def _factored(term: Term) -> Factored:
     def monomial(key: tuple[int, ...]) -> Poly:
         return product(atomic(atom, step * int(k)) for atom, step, k in zip(atoms, steps, key, strict=True) if k)
 
-    factors = [(Poly((m, c * int(v)) for key, v in part.items() for m, c in monomial(key).terms.items()), k) for part, k in parts]
+    factors = [
+        (Poly((m, c * int(v)) for key, v in part.items() for m, c in monomial(key).terms.items()), k)
+        for part, k in parts
+    ]
     shared = [(atom, low) for atom, low in zip(atoms, least, strict=True) if low]
     unit = product([constant(Fraction(int(content), scale)), *(atomic(*p) for p in shared if _always_positive(p[0]))])
     return Factored(unit, (*((atomic(atom), int(low)) for atom, low in shared if not _always_positive(atom)), *factors))
@@ -180,7 +185,9 @@ def roots(poly: Poly, unknown: Term) -> Iterator[Poly]:
             if holder is unknown:
                 yield value
             elif holder.op in ("exp", "ln", "sqrt"):
-                inner = normal(exp(value.term)) if holder.op == "ln" else value * value if holder.op == "sqrt" else value
+                inner = (
+                    normal(exp(value.term)) if holder.op == "ln" else value * value if holder.op == "sqrt" else value
+                )
                 yield from roots(normal(holder.args[0]) - inner, unknown)
 
 

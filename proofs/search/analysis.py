@@ -11,7 +11,17 @@ from ..kernel.calculus import Derivative, monotone
 from ..kernel.polynomials import Poly, atomic, comparison, constant, inverse, normal
 from ..kernel.rules import Theorem
 from ..kernel.terms import Term, le, lt
-from .algebra import ANALYTIC, all_atoms, as_linear, by_exponential, involves, roots, simplest_between, unknowns, with_value
+from .algebra import (
+    ANALYTIC,
+    all_atoms,
+    as_linear,
+    by_exponential,
+    involves,
+    roots,
+    simplest_between,
+    unknowns,
+    with_value,
+)
 from .boxes import cuts_for
 from .context import SIDE, Context
 from .deduction import HOLE, at, combined, fact, for_all, given, joined, restated, sign_formula
@@ -63,7 +73,13 @@ def forms(context: Context, poly: Poly, x: Term) -> list[Form]:
 def _quotient(poly: Poly, divisor: Poly) -> Poly:
     """poly/divisor, with a part that is a multiple of the divisor cancelled."""
     parts = [(growth, part) for growth, part in by_exponential(poly)]
-    parts += [(atomic(atom, k), part) for atom in poly.atoms() if atom.op == "ln" for k, part in poly.by_power(atom).items() if k]
+    parts += [
+        (atomic(atom, k), part)
+        for atom in poly.atoms()
+        if atom.op == "ln"
+        for k, part in poly.by_power(atom).items()
+        if k
+    ]
     for factor, part in parts:
         for whole, quotient in ((part, factor), (part * factor, constant(1))):
             ratio = Fraction(whole.leading) / divisor.leading
@@ -83,7 +99,9 @@ def _rises(
     """function(start) <= function(end), given start <= end; strictly, if that is strict."""
     start, end = (poly.term for poly in ends)
     between = context.new_variable("z", function.term, start, end)
-    theorem = given(monotone(between.name, with_value(function, x, between).term, start, end, fact(order).strict), order)
+    theorem = given(
+        monotone(between.name, with_value(function, x, between).term, start, end, fact(order).strict), order
+    )
     while theorem.conclusion.op == "implies":
         first, rest = theorem.conclusion.args[0].args[0].args
         second, condition = rest.args
@@ -101,11 +119,15 @@ def _rises(
 
 def _nonzero(context: Context, condition: Term) -> Theorem | None:
     squared = condition.args[1]
-    signed = context.signed(normal(squared.args[0]), True) if squared.op == "pow" and squared.args[1].value == 2 else None
+    signed = (
+        context.signed(normal(squared.args[0]), True) if squared.op == "pow" and squared.args[1].value == 2 else None
+    )
     return signed and combined(condition, [(1, [signed[1]] * 2)])
 
 
-def _inside(context: Context, x: Term, between: Term, ends: tuple[Poly, Poly], conditions: tuple[Term, Term]) -> Context:
+def _inside(
+    context: Context, x: Term, between: Term, ends: tuple[Poly, Poly], conditions: tuple[Term, Term]
+) -> Context:
     """The context for a point between two ends. At an end that is x itself, the point takes over the bounds on x."""
     key = "inside", x, conditions
     if key not in context.memo:
@@ -223,7 +245,9 @@ def between_two_points(context: Context, poly: Poly, strict: bool, depth: int, x
         bend = derivative(form.slope, x)
         if samples is None or not context.plausible(-bend):
             continue
-        points = {point.term: point for point in (*_limits(context, x), constant(0), constant(1)) if not involves(point, x)}
+        points = {
+            point.term: point for point in (*_limits(context, x), constant(0), constant(1)) if not involves(point, x)
+        }
         fine = [point for point in points.values() if _value_at(samples, form, x, point, strict) >= 0]
         lows, highs = ([p for p in fine if context.expected_sign(atomic(x) - p) == sign] for sign in (1, -1))
         for ends in [(low, high) for low in lows[:2] for high in highs[:2]]:

@@ -29,7 +29,9 @@ def by_evaluating(poly: Poly) -> Theorem | None:
     return None
 
 
-def cuts_for(term: Term, atoms: Sequence[Term], box: Sequence[tuple[Rational, Rational]], most: int) -> list[Cut | None] | None:
+def cuts_for(
+    term: Term, atoms: Sequence[Term], box: Sequence[tuple[Rational, Rational]], most: int
+) -> list[Cut | None] | None:
     cuts: list[Cut | None] = []
     waiting = [list(box)]
     while waiting:
@@ -46,7 +48,9 @@ def cuts_for(term: Term, atoms: Sequence[Term], box: Sequence[tuple[Rational, Ra
                 return None
         except Unsettled:
             pass
-        widths = [Fraction(high - low) / (outer[1] - outer[0] or 1) for (low, high), outer in zip(part, box, strict=True)]
+        widths = [
+            Fraction(high - low) / (outer[1] - outer[0] or 1) for (low, high), outer in zip(part, box, strict=True)
+        ]
         if len(cuts) + len(waiting) > most or max(widths) < Fraction(1, 1 << 14):
             return None
         side = widths.index(max(widths))

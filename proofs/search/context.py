@@ -179,7 +179,9 @@ class Context:
         """As `deduction.combined`, but the identity need only hold once denominators and roots are cancelled."""
         used = [*scale, *(theorem for _, factors in summands for theorem in factors)]
         polys = [comparison(formula)[1] for formula in (goal, *(theorem.conclusion for theorem in used))]
-        return combined(goal, summands, scale, self.side_facts([*polys, *(m for m, _ in summands if isinstance(m, Poly))]))
+        return combined(
+            goal, summands, scale, self.side_facts([*polys, *(m for m, _ in summands if isinstance(m, Poly))])
+        )
 
     def cases(self, poly: Poly, goal: Term, weak: Attempt, strict: Attempt | None = None) -> Theorem | None:
         """Try for the goal where 0 <= poly, and where poly < 0."""
@@ -226,7 +228,10 @@ class Context:
         return self.combined(formula, [(-1, [equation])] if equation else [])
 
     def integral(self, poly: Poly) -> Theorem | None:
-        known = [self.integers.get(atom) or (law("ceil_integer", *atom.args) if atom.op == "ceil" else None) for atom in poly.atoms()]
+        known = [
+            self.integers.get(atom) or (law("ceil_integer", *atom.args) if atom.op == "ceil" else None)
+            for atom in poly.atoms()
+        ]
         exponents = [power for monomial in poly.terms for _, power in monomial]
         if None in known or any(c.denominator > 1 for c in poly.terms.values()) or min(exponents, default=1) < 1:
             return None

@@ -88,7 +88,9 @@ def _with_inequality(context: Context, known: Fact) -> Context:
             child.contradiction = combined(FALSE, [(1, [opposite.theorem]), (1, [known.theorem]), (-room, [])])
             return child
         if room == 0 and (atom := _subject(context, eq(0, 0), known.poly)) is not None:
-            return solving(context, atom, given(law("antisymmetry", 0, known.poly.term), known.theorem, opposite.theorem))
+            return solving(
+                context, atom, given(law("antisymmetry", 0, known.poly.term), known.theorem, opposite.theorem)
+            )
     child = Context(context)
     child.facts = (*(old for old in context.facts if not _weaker(old, known)), known)
     if any(_weaker(known, old) for old in context.facts):
@@ -129,7 +131,11 @@ def _tightened(context: Context, known: Fact) -> Fact:
     """An integer above 2.5, or strictly above 2, is at least 3."""
     shift = known.poly.terms.get((), 0)
     varying = known.poly - constant(shift)
-    if not varying.terms or (not known.strict and shift.denominator == 1) or (whole := context.integral(varying)) is None:
+    if (
+        not varying.terms
+        or (not known.strict and shift.denominator == 1)
+        or (whole := context.integral(varying)) is None
+    ):
         return known
     below = num(floor(-shift))
     gap = combined(lt(below, varying.term), [(1, [known.theorem]), (-shift - below.value, [])])
@@ -139,7 +145,10 @@ def _tightened(context: Context, known: Fact) -> Fact:
 
 def piece_bounds(atom: Term) -> list[Theorem]:
     """abs and max are at least each of their two pieces, and min is at most each."""
-    return [lemma(f"{atom.op}_{end}", *atom.args) for end in (("above", "below") if atom.op == "abs" else ("first", "second"))]
+    return [
+        lemma(f"{atom.op}_{end}", *atom.args)
+        for end in (("above", "below") if atom.op == "abs" else ("first", "second"))
+    ]
 
 
 def _pieces(context: Context, known: Fact) -> list[Theorem]:
@@ -155,7 +164,9 @@ def _pieces(context: Context, known: Fact) -> list[Theorem]:
 def _logarithms(context: Context, known: Fact) -> list[Theorem]:
     """From a exp(u) <= b exp(v) with a > 0: that b > 0, and the same between logarithms."""
     groups = by_exponential(known.poly)
-    for (growth, coefficient), (other, its) in (groups, groups[::-1]) if len(groups) == 2 and unknowns(known.poly) else ():
+    for (growth, coefficient), (other, its) in (
+        (groups, groups[::-1]) if len(groups) == 2 and unknowns(known.poly) else ()
+    ):
         if (positive := context.show(-coefficient, True, SIDE - 1)) is None:
             continue
         low, high = -growth * coefficient, other * its

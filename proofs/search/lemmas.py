@@ -34,7 +34,11 @@ def _by_contradiction(goal: Term, poly: Poly, refute: Callable[[Theorem], Theore
 def _increasing(op: str, strict: bool) -> Theorem:
     """For all x and y: x <= y gives op(x) <= op(y), where for ln also 0 < x."""
     domain, order = [lt(0, x)] if op == "ln" else [], lt if strict else le
-    rises, goal, gap = given(law(f"{op}_increasing", x, y), *map(assume, domain)), order(make(op, x), make(op, y)), normal(x - y)
+    rises, goal, gap = (
+        given(law(f"{op}_increasing", x, y), *map(assume, domain)),
+        order(make(op, x), make(op, y)),
+        normal(x - y),
+    )
     if strict:
         return for_all(["x", "y"], domain, rises)
     same = given(law("antisymmetry", x, y), assume(le(x, y)), assume(sign_formula(gap, False)))
@@ -72,7 +76,9 @@ def _from_squares(strict: bool) -> Theorem:
     def refute(gap: Theorem) -> Theorem:
         return combined(FALSE, [(1, [squares]), (1, [gap, gap]), (2, [gap, sign])])
 
-    return for_all(["x", "y"], [sign.conclusion, squares.conclusion], _by_contradiction(order(x, y), normal(y - x), refute))
+    return for_all(
+        ["x", "y"], [sign.conclusion, squares.conclusion], _by_contradiction(order(x, y), normal(y - x), refute)
+    )
 
 
 def from_squares(low: Term, high: Term, strict: bool) -> Theorem:
@@ -85,7 +91,9 @@ def _root_is() -> Theorem:
     sign, squared, root = assume(le(0, y)), assume(eq(y**2, x)), make("sqrt", x)
     inside = [combined(le(0, x), [(1, [sign, sign]), (1, [squared])])]
     below = given(from_squares(root, y, False), sign, combined(le(root**2, y**2), [(-1, [squared])], extra=inside))
-    above = given(from_squares(y, root, False), law("sqrt_sign", x), combined(le(y**2, root**2), [(1, [squared])], extra=inside))
+    above = given(
+        from_squares(y, root, False), law("sqrt_sign", x), combined(le(y**2, root**2), [(1, [squared])], extra=inside)
+    )
     return for_all(["x", "y"], [sign.conclusion, squared.conclusion], given(law("antisymmetry", root, y), below, above))
 
 

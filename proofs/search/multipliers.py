@@ -61,7 +61,12 @@ def _solver() -> Any:
     import highspy
 
     solver = highspy.Highs()
-    for option, value in (("output_flag", False), ("presolve", "off"), ("threads", 1), ("simplex_iteration_limit", 3000)):
+    for option, value in (
+        ("output_flag", False),
+        ("presolve", "off"),
+        ("threads", 1),
+        ("simplex_iteration_limit", 3000),
+    ):
         solver.setOptionValue(option, value)
     return solver
 
@@ -75,12 +80,16 @@ def _solve(matrix: Any, strict: bool) -> list[float] | None:
     down, across = np.nonzero(matrix)
     lower, upper = np.zeros(height), np.zeros(height)
     lower[-1], upper[-1] = strict, np.inf
-    solver.addRows(height, lower, upper, len(down), np.searchsorted(down, np.arange(height)), across, matrix[down, across])
+    solver.addRows(
+        height, lower, upper, len(down), np.searchsorted(down, np.arange(height)), across, matrix[down, across]
+    )
     solver.run()
     return list(solver.getSolution().col_value) if solver.getModelStatus().name == "kOptimal" else None
 
 
-def _exact(columns: Sequence[Poly], goal: Poly, guess: Sequence[float], rows: Sequence[Monomial]) -> list[Fraction] | None:
+def _exact(
+    columns: Sequence[Poly], goal: Poly, guess: Sequence[float], rows: Sequence[Monomial]
+) -> list[Fraction] | None:
     entries = [poly.terms.get(monomial, 0) for monomial in rows for poly in (*columns, goal)]
     reduced, rank = fmpq_mat(len(rows), len(columns) + 1, [fmpq(c.numerator, c.denominator) for c in entries]).rref()
     weights = [Fraction(value).limit_denominator(10**6) or Fraction(value) for value in guess]

@@ -138,7 +138,9 @@ def without_denominators(context: Context, poly: Poly) -> tuple[Poly, list[Theor
     scale: list[Theorem] = []
     while True:
         quotients = [atom for atom in reversed(poly.atoms()) if atom.op == "div"]
-        found = next(((atom, signed) for atom in quotients if (signed := context.signed(normal(atom.args[1]), True))), None)
+        found = next(
+            ((atom, signed) for atom in quotients if (signed := context.signed(normal(atom.args[1]), True))), None
+        )
         if found is not None:
             poly, power = cleared(poly, found[0])
             poly, scale = poly.scaled(found[1][0] ** power), scale + [found[1][1]] * power
@@ -156,7 +158,10 @@ def positive_unit(unit: Poly) -> list[Theorem]:
         found.append(law("exp_positive", add(map(normal, growth)).term))
     for atom, power in monomial:
         if atom.op == "ln":
-            above_one = given(law("ln_increasing", 1, atom.args[0]), *(evident(make("lt", k, end)) for k, end in ((0, 1), (1, atom.args[0]))))
+            above_one = given(
+                law("ln_increasing", 1, atom.args[0]),
+                *(evident(make("lt", k, end)) for k, end in ((0, 1), (1, atom.args[0]))),
+            )
             goal, copies = sign_formula(atomic(atom, power), True), [above_one] * abs(int(power))
             found.append(combined(goal, [(1, copies)]) if power > 0 else combined(goal, [(1, [])], copies))
     return found
@@ -202,7 +207,9 @@ def _logarithm(context: Context, atom: Term, inner: Poly) -> Theorem | None:
         if above is None or (not below and len(above) == 1 and fact(above[0]).poly.term is inner.term):
             return None
         positive, share = context.combined(sign_formula(inner, True), [(1, above)], below), Fraction(1)
-        result = add(normal(ln(fact(f).poly.term)).scaled(sign) for sign, part in ((1, above), (-1, below)) for f in part)
+        result = add(
+            normal(ln(fact(f).poly.term)).scaled(sign) for sign, part in ((1, above), (-1, below)) for f in part
+        )
         if atom in result.atoms():
             return None
     (left, spread), (right, gathered) = _log_of_product([positive, *below]), _log_of_product(above)
@@ -217,14 +224,20 @@ def _root(context: Context, atom: Term, inner: Poly) -> Theorem | None:
     unit, factors = factored(product([top, *(fact(theorem).poly for theorem in below)]))
     if not unit.terms:
         return None
-    size = constant(abs(Fraction(unit.leading))) * Poly((tuple(p for p in m if p[0].op == "exp"), 1) for m in unit.terms)
+    size = constant(abs(Fraction(unit.leading))) * Poly(
+        (tuple(p for p in m if p[0].op == "exp"), 1) for m in unit.terms
+    )
     rest, outside = unit * inverse(size), [law("exp_positive", ln(size.term) / 2)]
     for factor, power in factors:
         signed = context.signed(factor, False)
         if signed is None and power > 1:
             size_of = make("abs", factor.term)
             if whole := context.show(normal(size_of), False, SIDE):
-                return _root_of_square(context, atom, factor, whole) if len(factors) == 1 and not below and power == 2 else None
+                return (
+                    _root_of_square(context, atom, factor, whole)
+                    if len(factors) == 1 and not below and power == 2
+                    else None
+                )
         if signed is None:
             rest = rest * factor**power
             continue
@@ -234,7 +247,9 @@ def _root(context: Context, atom: Term, inner: Poly) -> Theorem | None:
         if context.show(rest, False, SIDE) is None:
             return None
         outside.append(law("sqrt_sign", rest.term))
-    result = product([*(fact(theorem).poly for theorem in outside), *(inverse(fact(theorem).poly) for theorem in below)])
+    result = product(
+        [*(fact(theorem).poly for theorem in outside), *(inverse(fact(theorem).poly) for theorem in below)]
+    )
     if atom in result.atoms() and len(below) == 0:
         return None
     sign = context.combined(sign_formula(result, False), [(1, outside)], below)

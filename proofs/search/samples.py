@@ -66,7 +66,9 @@ class Samples:
 
     def _atom(self, atom: Term) -> Estimate:
         if atom not in self._atoms:
-            self._atoms[atom] = (x := self.column(atom), _ROUNDING * np.abs(x)) if is_unknown(atom) else self._function(atom)
+            self._atoms[atom] = (
+                (x := self.column(atom), _ROUNDING * np.abs(x)) if is_unknown(atom) else self._function(atom)
+            )
         return self._atoms[atom]
 
     def _function(self, atom: Term) -> Estimate:
@@ -124,7 +126,7 @@ def draw(generator: np.random.Generator, low: float, high: float, size: int, rea
         values = low + outward if math.isfinite(low) else high - outward
         if not math.isfinite(low) and not math.isfinite(high):
             values = np.where(side < 0.5, outward, -outward)
-    plain = _PLAIN[(_PLAIN >= low) & (_PLAIN <= high)]
+    plain = _PLAIN[(low <= _PLAIN) & (high >= _PLAIN)]
     if plain.size:
         values = np.where(generator.random(size) < 0.1, plain[generator.integers(plain.size, size=size)], values)
     return values
@@ -138,7 +140,9 @@ def ranges(constraints: Sequence[Constraint]) -> dict[Term, list[float]]:
     for poly in linear * 3:
         parts = [(m[0][0], c) for m, value in poly.terms.items() if m and (c := as_float(value))]
         for unknown, c in parts:
-            most = as_float(poly.terms.get((), 0)) + sum(d * ends[other][d > 0] for other, d in parts if other is not unknown)
+            most = as_float(poly.terms.get((), 0)) + sum(
+                d * ends[other][d > 0] for other, d in parts if other is not unknown
+            )
             if math.isfinite(most):
                 ends[unknown][c < 0] = (max if c > 0 else min)(ends[unknown][c < 0], -most / c)
     return ends
@@ -166,7 +170,9 @@ def feasible(
     columns = {unknown: draw(generator, *ends, count, reach) for unknown, ends in ranges(constraints).items()}
     spend(60 * len(columns) + 30 * len(polys))
     rounded = generator.random(count) < 0.6
-    linked = [(poly, strict, _solvable(poly)) for poly, strict in polys if len(unknowns(poly)) > 1 or poly.term.depth > 3]
+    linked = [
+        (poly, strict, _solvable(poly)) for poly, strict in polys if len(unknowns(poly)) > 1 or poly.term.depth > 3
+    ]
     kept = np.zeros(count, bool)
     for attempt in range(7):
         for poly, strict, options in linked if attempt else ():
@@ -205,7 +211,9 @@ def linked_groups(constraints: Sequence[Constraint]) -> list[tuple[list[Term], l
     return groups
 
 
-def sample(constraints: Sequence[Constraint], whole: Sequence[Term], size: int = POINTS, reach: float = 5) -> Samples | None:
+def sample(
+    constraints: Sequence[Constraint], whole: Sequence[Term], size: int = POINTS, reach: float = 5
+) -> Samples | None:
     """None if no point was found, which suggests that there is none."""
     columns: dict[Term, Array] = {}
     for number, (names, group) in enumerate(linked_groups(constraints)):
@@ -217,7 +225,9 @@ def sample(constraints: Sequence[Constraint], whole: Sequence[Term], size: int =
     def column(unknown: Term) -> Array:
         if unknown not in columns:
             values = draw(np.random.default_rng(abs(unknown.rank)), -math.inf, math.inf, size, reach)
-            columns[unknown] = np.where(np.arange(size) % 3 > 0, np.round(values), values) if unknown in whole else values
+            columns[unknown] = (
+                np.where(np.arange(size) % 3 > 0, np.round(values), values) if unknown in whole else values
+            )
         return columns[unknown]
 
     return Samples(column, size)

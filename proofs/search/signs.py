@@ -109,7 +109,9 @@ def by_adding(context: Context, poly: Poly, strict: bool, *, products: bool = Fa
             facts.append(found)
     rows: list[tuple[Fact, ...]] = [(known,) for known in facts]
     if products:
-        small = sorted((known for known in facts if len(known.poly.terms) <= 6), key=lambda known: len(known.poly.terms))
+        small = sorted(
+            (known for known in facts if len(known.poly.terms) <= 6), key=lambda known: len(known.poly.terms)
+        )
         rows += list(combinations_with_replacement(small, 2))[:MOST_PRODUCTS]
     columns = [(row[0].poly * row[1].poly if len(row) > 1 else row[0].poly, all(f.strict for f in row)) for row in rows]
     if (weights := multipliers(poly, strict, columns)) is None:
@@ -131,7 +133,9 @@ def bound(context: Context, unknown: Term, sign: int) -> tuple[Fraction, Fact] |
 
 def _better_bound(context: Context, unknown: Term, sign: int) -> tuple[Fraction, Fact] | None:
     stated = context.stated_bound(unknown, sign)
-    if context.samples is None or all(known.poly.atoms() == [unknown] and known.poly.term.depth < 4 for known in context.facts_on(unknown)):
+    if context.samples is None or all(
+        known.poly.atoms() == [unknown] and known.poly.term.depth < 4 for known in context.facts_on(unknown)
+    ):
         return None
     values = sign * context.samples.estimate(atomic(unknown))[0]
     values = values[np.isfinite(values)]

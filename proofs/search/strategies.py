@@ -27,7 +27,11 @@ ONE_UNKNOWN_DEPTH = 9
 
 def search(context: Context, poly: Poly, strict: bool, depth: int) -> Theorem | None:
     if (value := poly.constant) is not None:
-        return evident(sign_formula(poly, value > 0)) if context.plausible(poly, strict) else _inconsistent(context, poly, strict)
+        return (
+            evident(sign_formula(poly, value > 0))
+            if context.plausible(poly, strict)
+            else _inconsistent(context, poly, strict)
+        )
     if not poly.term.free and (found := by_evaluating(poly)):
         return found
     simpler, equation = rewritten(context, poly)
@@ -156,7 +160,9 @@ def _has_powers(poly: Poly) -> bool:
     return any(atom.op == "exp" and any(a.op == "ln" for a in normal(atom.args[0]).atoms()) for atom in poly.atoms())
 
 
-def _with_facts_relearned(context: Context, split: Poly, known: Fact, poly: Poly, strict: bool, depth: int) -> Theorem | None:
+def _with_facts_relearned(
+    context: Context, split: Poly, known: Fact, poly: Poly, strict: bool, depth: int
+) -> Theorem | None:
     def attempt(branch: Context) -> Theorem | None:
         trimmed = Context(branch)
         trimmed.facts = tuple(other for other in branch.facts if other is not known)
@@ -168,7 +174,9 @@ def _with_facts_relearned(context: Context, split: Poly, known: Fact, poly: Poly
 def _open_case(context: Context, poly: Poly) -> Poly | None:
     """A quantity whose sign decides what an atom is: a piece of abs, min or max, a base that may be 0."""
     for atom in all_atoms(poly):
-        first, last = (normal(atom.args[k]) for k in (0, -1)) if atom.args and not is_unknown(atom) else (Poly(), Poly())
+        first, last = (
+            (normal(atom.args[k]) for k in (0, -1)) if atom.args and not is_unknown(atom) else (Poly(), Poly())
+        )
         if atom.op in PIECEWISE:
             return first if atom.op == "abs" else first - last
         if atom.op == "pow":
@@ -268,7 +276,9 @@ def _by_sign_of_coefficient(context: Context, poly: Poly, strict: bool, depth: i
     parts += [coefficient for growth, coefficient in by_exponential(poly) if growth.constant is None]
     for part in parts if depth > 0 else ():
         for factor, _ in factored(part).factors:
-            if len(factor.atoms()) <= 2 and not context.plausible(factor.scaled(sign := context.expected_sign(factor) or 1), True):
+            if len(factor.atoms()) <= 2 and not context.plausible(
+                factor.scaled(sign := context.expected_sign(factor) or 1), True
+            ):
                 return context.show_by_cases(factor.scaled(-sign), poly, strict, depth)
     return None
 
@@ -309,18 +319,36 @@ def _by_elimination(context: Context, poly: Poly, strict: bool, depth: int) -> T
     return None
 
 
-def _eliminations(context: Context, poly: Poly, strict: bool) -> Iterator[tuple[tuple[int, ...], Poly, Fact, Poly, Poly]]:
-    options = [(known, atomic(atom)) for atom in poly.atoms() if atom.free for known in (*context.facts, *atom_facts(context, atom))]
+def _eliminations(
+    context: Context, poly: Poly, strict: bool
+) -> Iterator[tuple[tuple[int, ...], Poly, Fact, Poly, Poly]]:
+    options = [
+        (known, atomic(atom))
+        for atom in poly.atoms()
+        if atom.free
+        for known in (*context.facts, *atom_facts(context, atom))
+    ]
     extra = list(_tangents(context, poly)) if len(unknowns(poly)) > 1 else []
     for number, (known, atom) in enumerate(options + extra):
         theirs = as_linear(known.poly, atom.term) if atom.term in known.poly.atoms() else None
         ours = as_linear(poly, atom.term) if theirs else None
-        if not theirs or not ours or not (sign := context.expected_sign(ours[0])) or context.expected_sign(theirs[0]) != sign:
+        if (
+            not theirs
+            or not ours
+            or not (sign := context.expected_sign(ours[0]))
+            or context.expected_sign(theirs[0]) != sign
+        ):
             continue
         rate, weight = ours[0].scaled(sign), theirs[0].scaled(sign)
         rest = add([weight * ours[1], -rate * theirs[1]])
         if context.plausible(rest, strict and not known.strict):
-            yield (len(unknowns(rest)), number >= len(options), len(all_atoms(rest)), len(rest.terms)), rest, known, rate, weight
+            yield (
+                (len(unknowns(rest)), number >= len(options), len(all_atoms(rest)), len(rest.terms)),
+                rest,
+                known,
+                rate,
+                weight,
+            )
 
 
 def by_contraposition(context: Context, poly: Poly, strict: bool, depth: int) -> Theorem | None:
@@ -332,7 +360,9 @@ def by_contraposition(context: Context, poly: Poly, strict: bool, depth: int) ->
     for source in awkward[-2:] if len(context.sources) < 16 else ():
         key = "without", source, denial.conclusion
         if key not in context.memo:
-            context.memo[key] = Context().extended([*(other for other in context.sources if other is not source), denial])
+            context.memo[key] = Context().extended(
+                [*(other for other in context.sources if other is not source), denial]
+            )
         if found := context.memo[key].show(-fact(source).poly, not fact(source).strict, depth):
             impossible = absurd(combined(FALSE, [(1, [found]), (1, [source])]), goal)
             evidently = restated(rules.assume(goal), goal)

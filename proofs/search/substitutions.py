@@ -34,7 +34,13 @@ def root_changes(context: Context, poly: Poly) -> Iterator[Change]:
             for part in inner.atoms():
                 parts = as_linear(inner, part)
                 if parts and part.free and not parts[0].term.free and not involves(parts[1], part):
-                    if not any(other.op == "sqrt" and other is not atom and involves(atomic(other), part) and len(inner.terms) > 1 for other in all_atoms(poly)):
+                    if not any(
+                        other.op == "sqrt"
+                        and other is not atom
+                        and involves(atomic(other), part)
+                        and len(inner.terms) > 1
+                        for other in all_atoms(poly)
+                    ):
                         yield Change(atomic(atom), part)
                     break
 
@@ -45,11 +51,15 @@ def argument_changes(context: Context, poly: Poly) -> Iterator[Change]:
         inner = normal(atom.args[0]) if atom.op in ("ln", "exp", "sqrt") else constant(0)
         if len(unknowns(inner)) < 2:
             continue
-        monomials = [monomial_poly(monomial) for monomial in sorted(inner.terms, key=lambda m: monomial_poly(m).term.rank)]
+        monomials = [
+            monomial_poly(monomial) for monomial in sorted(inner.terms, key=lambda m: monomial_poly(m).term.rank)
+        ]
         pairs = permutations(monomials, 2) if len(monomials) == 2 else ()
         ratios = [top * inverse(bottom) for top, bottom in pairs if top.constant is None]
         for named in [*ratios, *([] if any(m.constant for m in monomials) and ratios else [inner])]:
-            yield from (Change(named, x) for x in reversed(named.atoms()) if is_unknown(x) and _solution(named, x, HOLE))
+            yield from (
+                Change(named, x) for x in reversed(named.atoms()) if is_unknown(x) and _solution(named, x, HOLE)
+            )
     logs = [atom.args[0] for atom in poly.atoms() if atom.op == "ln" and is_unknown(atom.args[0])]
     if len(logs) == 2:
         yield Change(atomic(logs[0]) * inverse(atomic(logs[1])), logs[0])
@@ -76,7 +86,9 @@ def separates(context: Context, poly: Poly, change: Change) -> bool:
     named, solution = samples.estimate(change.named)[0], -parts[1] * inverse(parts[0])
 
     def value(shift: int) -> Estimate:
-        return samples.moved(change.atom, samples.moved(HOLE, np.roll(named, shift)).estimate(solution)[0]).estimate(poly)
+        return samples.moved(change.atom, samples.moved(HOLE, np.roll(named, shift)).estimate(solution)[0]).estimate(
+            poly
+        )
 
     (own, error), (mixed, slack), (other, doubt) = value(0), value(1), value(-1)
     with np.errstate(all="ignore"):
@@ -92,7 +104,9 @@ def tangle(poly: Poly) -> tuple[int, int]:
     return sum(len(names) - 1 for names in inside if names), len({name for names in inside for name in names})
 
 
-def by_changing(context: Context, poly: Poly, strict: bool, depth: int, change: Change, *, simpler: bool = False) -> Theorem | None:
+def by_changing(
+    context: Context, poly: Poly, strict: bool, depth: int, change: Change, *, simpler: bool = False
+) -> Theorem | None:
     named, atom = change
     new = context.new_variable("u", poly.term)
     naming, key = eq(new, named.term), ("change", named.term, atom, new)
@@ -117,7 +131,11 @@ def _changed(context: Context, change: Change, new: Term, naming: Theorem) -> Co
     known = []
     for sign in (1, -1):
         limit = bound(context, named.term, sign) if named.term.op == "sqrt" else None
-        found = limit[1].theorem if limit else context.show(named.scaled(sign), True, 1) or context.show(named.scaled(sign), False, 1)
+        found = (
+            limit[1].theorem
+            if limit
+            else context.show(named.scaled(sign), True, 1) or context.show(named.scaled(sign), False, 1)
+        )
         if found is not None:
             moved = fact(found).poly + (atomic(new) - named).scaled(sign)
             known.append(combined(sign_formula(moved, fact(found).strict), [(1, [found]), (-sign, [naming])]))
