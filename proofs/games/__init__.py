@@ -1,0 +1,1 @@
+"""Certified games: exact solutions, and the minimax argument acted out."""

@@ -1,0 +1,116 @@
+"""A table of exact numbers, held as integers over one denominator: a million Fractions would take seconds to build."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain
+from math import lcm
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .errors import BadInput
+from .numbers import exact
+
+Array: TypeAlias = np.ndarray[Any, Any]
+
+#: The common denominator's length times the number of entries. Unrelated denominators multiply.
+MOST_BITS = 2_000_000_000
+#: Two decimals of up to 15 digits never round to the same float.
+_FAITHFUL_DIGITS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """
+    >>> table = Table.of([["1/2", 0.1], [1, 0]])
+    >>> table.numerators.tolist(), table.denominator
+    ([[5, 1], [10, 0]], 10)
+    """
+
+    #: Of a machine integer type, or of Python integers.
+    numerators: Array
+    denominator: int = 1
+
+    @classmethod
+    def of(cls, rows: object, unit: str = "row") -> "Table":
+        """Read lists or an array. `unit` is what a message calls a row."""
+        if isinstance(rows, Table):
+            return rows
+        cells = rectangle(rows, unit)
+        if cells.dtype.kind in "biu":
+            return cls(cells.view(np.uint8) if cells.dtype.kind == "b" else cells)
+        return (cells.dtype == np.float64 and _short_decimals(cells)) or _any_numbers(cells, unit)
+
+    def fractions(self) -> list[list[Fraction]]:
+        return [[Fraction(entry, self.denominator) for entry in row] for row in self.numerators.tolist()]
+
+
+def rectangle(rows: Any, unit: str = "row") -> Array:
+    """The cells as a matrix, with at least one row and one column, and no number rounded."""
+    if np.ma.is_masked(rows) if type(rows).__name__ == "MaskedArray" else False:
+        raise BadInput("the table has masked entries")
+    cells = np.asarray(rows) if hasattr(rows, "__array__") else _from_lists(rows, unit)
+    if cells.ndim != 2:
+        raise BadInput(f"a table has two dimensions, but this array has the shape {cells.shape}")
+    if not cells.size:
+        raise BadInput("the table is empty")
+    return cells
+
+
+def integers(values: list[int]) -> Array:
+    try:
+        return np.array(values, dtype=np.int64)
+    except OverflowError:
+        return np.array(values, dtype=object)
+
+
+def _from_lists(rows: Any, unit: str) -> Array:
+    def listed(items: Any) -> list[Any]:
+        if not isinstance(items, Iterable) or isinstance(items, str | bytes | Mapping | set):
+            raise BadInput(f"a table is a list of {unit}s, each a list of numbers, but there is {items!r:.40}")
+        return list(items)
+
+    table = [listed(row) for row in listed(rows)]
+    for number, row in enumerate(table, 1):
+        if len(row) != len(table[0]):
+            raise BadInput(f"{unit} {number} has {len(row)} entries, but {unit} 1 has {len(table[0])}")
+    flat = list(chain.from_iterable(table))
+    kinds = set(map(type, flat))
+    # Left to itself, numpy would round a long integer that stands beside a float.
+    cells = integers(flat) if kinds <= {int, bool} else np.fromiter(flat, float if kinds == {float} else object)
+    return cells.reshape(len(table), len(table[0]) if table else 0)
+
+
+def _short_decimals(cells: Array) -> Table | None:
+    """The table, if every float prints with few digits."""
+    largest = max(float(cells.max()), -float(cells.min()))
+    for places in range(_FAITHFUL_DIGITS + 1):
+        scale = 10**places
+        if not largest * scale < 10**_FAITHFUL_DIGITS:
+            break
+        if all((np.rint(part * scale) / scale == part).all() for part in (cells[0], cells)):
+            return Table(np.rint(cells * scale).astype(np.int64), scale)
+    return None
+
+
+def _any_numbers(cells: Array, unit: str) -> Table:
+    flat = cells.ravel().tolist() if cells.dtype == np.float64 else list(cells.ravel())
+    texts: dict[str, tuple[int, int]] = {}
+    ratios: list[tuple[int, int]] = []
+    try:
+        for cell in flat:
+            if not isinstance(cell, str):
+                ratios.append(exact(cell).as_integer_ratio())
+            else:
+                ratios.append(texts.get(cell) or texts.setdefault(cell, exact(cell).as_integer_ratio()))
+    except BadInput as error:
+        row, column = divmod(len(ratios), cells.shape[1])
+        raise BadInput(f"{unit} {row + 1}, column {column + 1}: {error.cause}") from None
+    denominators, common = {denominator for _, denominator in ratios}, 1
+    for denominator in denominators:
+        common = lcm(common, denominator)
+        if common.bit_length() * cells.size > MOST_BITS:
+            raise BadInput(f"over a common denominator, the table would have more than {MOST_BITS:,} bits")
+    factors = {denominator: common // denominator for denominator in denominators}
+    return Table(integers([top * factors[bottom] for top, bottom in ratios]).reshape(cells.shape), common)
