@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -11,7 +12,7 @@ from .errors import Invalid, spend
 from .printing import show
 from .statements import Statement, is_literal_integer
 from .terms import ONE, RANGED, ZERO, Symbol, Term, as_every, num, subterms
-from .theories import ALGORITHMS, EXPERT, V_C, V_R, W
+from .theories import ALGORITHMS, EXPERT, V_C, V_R, W, theory
 from .values import Arithmetic, Undefined
 
 Table: TypeAlias = Sequence[Sequence[Term]]
@@ -34,6 +35,18 @@ class Model:
     #: The weights after each round, if the statement is without `update`; the mistakes, if it is without `vote`.
     weights: Table = ()
     mistakes: Sequence[int] = ()
+
+
+@lru_cache(maxsize=1024)
+def only_an_expert(name: Symbol, body: Term, about: str) -> bool:
+    """Whether an index does nothing but pick an expert, so that one expert can stand for a group."""
+    symbols = theory(about).symbols
+    return body.name != name and all(
+        part.op == "var" and part.name in symbols and symbols[part.name][position] == EXPERT
+        for part in subterms(body)
+        for position, arg in enumerate(part.args)
+        if arg.op == "var" and arg.name == name
+    )
 
 
 class Evaluation:
@@ -186,19 +199,11 @@ class Evaluation:
     def _cases(self, name: Symbol, body: Term, first: Term, last: Term, scope: Scope) -> list[tuple[Scope, int]]:
         """A scope for each value of an index, with the number of values that it stands for."""
         low, high = (self._integer(self.value(bound, scope)) for bound in (first, last))
-        if self.starts and (ONE, num(high)) == (num(low), self.values["n"]) and self._only_an_expert(name, body):
+        everyone = self.starts and (low, high) == (1, self.values["n"].value)
+        if everyone and only_an_expert(name, body, self.statement.about):
             return [({**scope, name: num(k)}, count) for k, count in zip(self.starts, self.model.counts, strict=True)]
         spend(max(high - low, 0))
         return [({**scope, name: num(k)}, 1) for k in range(low, high + 1)]
-
-    def _only_an_expert(self, name: Symbol, body: Term) -> bool:
-        """Whether the index does nothing but pick an expert, so that one expert can stand for a group."""
-        return body.name != name and all(
-            part.op == "var" and part.name in self.symbols and self.symbols[part.name][position] == EXPERT
-            for part in subterms(body)
-            for position, arg in enumerate(part.args)
-            if arg.op == "var" and arg.name == name
-        )
 
     def _ranged(self, term: Term, scope: Scope) -> Term:
         body, first, last = term.args

@@ -1,0 +1,27 @@
+"""The search for counterexamples. Floats and adversaries propose models; only the kernel's evaluation is returned."""
+
+from ...proofs.certificates import Example
+from ...proofs.kernel.statements import Statement
+from .witnesses import witness
+
+__all__ = ["find_counterexample", "find_instance", "witness"]
+
+
+def find_counterexample(statement: Statement, *, effort: int, deadline: float | None = None) -> Example | None:
+    """A model that refutes the statement or, failing that, one in which it is undefined.
+
+    Efforts 0, 1 and 2 take about 30 ms, 1 s and 8 s, and do not repeat each other. `deadline` is a time.monotonic().
+    """
+    from .plans import first_found
+    from .problems import Problem
+
+    problem = Problem(statement, "refuted", deadline)
+    return first_found(problem, effort) or problem.undefined
+
+
+def find_instance(statement: Statement, *, deadline: float | None = None) -> Example | None:
+    """A model in which the premises, the assumptions and the claim all hold."""
+    from .plans import first_found
+    from .problems import Problem
+
+    return first_found(Problem(statement, "holds", deadline), 0, 1)

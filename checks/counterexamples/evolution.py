@@ -1,0 +1,197 @@
+"""Searching a space: draw models, breed those that come closest, and shrink what is found."""
+
+import numpy as np
+
+from ...proofs.certificates import Example
+from ...proofs.search.samples import Array
+from .estimates import TIE, TooLarge
+from .numbers import simpler
+from .spaces import Scores, Space
+
+_LINEAGES = 48
+_SHRINKING_WORK = 60_000_000
+
+
+def search(space: Space, *, drawn: int, work: int, brood: int = 256, seed: int = 0) -> Example | None:
+    """Draw so many models, then breed until the work is done. A million units of work take about a millisecond."""
+    try:
+        return Evolution(space, drawn, brood, seed).run(work)
+    except TooLarge:
+        return None
+
+
+class Evolution:
+    def __init__(self, space: Space, drawn: int, brood: int, seed: int) -> None:
+        self.space, self.brood, self.generator = space, brood, np.random.default_rng(seed)
+        self.stock = space.onto_edges(self.generator, space.drawn(self.generator, drawn), 0.4)
+        self.tried: set[bytes] = set()
+        #: How many more models the kernel may be asked about: clear ones, ties, and those with an undefined term.
+        self.patience = {"clear": 8, "tied": 8, "undefined": 4}
+        #: The best models of each niche, with their lineages and scores.
+        self.elite, self.lineages = self.stock[:, :0], np.zeros(0, int)
+        self.scores = Scores(*np.zeros((5, 0), bool))
+
+    def run(self, work: int) -> Example | None:
+        population, lineages = self.stock, np.arange(self.stock.shape[1]) % _LINEAGES
+        self.patience = {kind: count + work // 40_000_000 for kind, count in self.patience.items()}
+        work += self.space.work
+        while True:
+            scores = self.space.scores(population)
+            self._select(population, lineages, scores)
+            if example := self._confirmed(population, scores):
+                return example
+            if self.space.work >= work or not len(population):
+                return None
+            population, lineages = self._bred()
+
+    def _confirmed(self, population: Array, scores: Scores) -> Example | None:
+        """The kernel's example from the simplest hit that it accepts."""
+        clear = scores.hits & (scores.relative < -TIE)
+        trusted = clear & ~scores.doubtful
+        kinds = [("clear", trusted), ("tied", clear & ~trusted), ("tied", scores.hits & ~clear)]
+        if self.space.problem.undefined is None and self.space.problem.wanted == "refuted":
+            kinds.append(("undefined", scores.undefined))
+        options = [
+            (cost, kind, column)
+            for kind, chosen in kinds
+            if chosen.any() and self.patience[kind] > 0
+            for cost, column in self._simplest(population[:, chosen], 3)
+        ]
+        for _, kind, column in sorted(options, key=lambda option: (option[1] == "undefined", option[0])):
+            if self.patience[kind] > 0 and column.tobytes() not in self.tried:
+                self.tried.add(column.tobytes())
+                self.patience[kind] -= 1
+                if example := self._checked(column, kind):
+                    return example
+        return None
+
+    def _simplest(self, population: Array, count: int) -> list[tuple[float, Array]]:
+        costs = self.space.complexity(population)
+        _, first = np.unique(costs, return_index=True)
+        return [(costs[k], population[:, k]) for k in first[:count]]
+
+    def _checked(self, column: Array, kind: str) -> Example | None:
+        space = self.space
+
+        def confirm(column: Array) -> Example | None:
+            return space.problem.confirm(space.model(column), space.allowance)
+
+        if kind == "undefined":
+            return confirm(self._rounded(column, kind))
+        # A long run is shrunk before the kernel sees it; a doubtful one is not worth shrinking until it has.
+        first = None if kind == "clear" else confirm(column)
+        if kind != "clear" and first is None:
+            return None
+        smaller = self._smaller(column)
+        return confirm(self._rounded(smaller, kind)) or confirm(smaller) or first or confirm(column)
+
+    def _select(self, population: Array, lineages: Array, scores: Scores) -> None:
+        """Keep each niche's best by relative margin, and its best by absolute margin."""
+        population, lineages = np.hstack([population, self.elite]), np.concatenate([lineages, self.lineages])
+        scores = Scores(*map(np.concatenate, zip(scores, self.scores, strict=True)))
+        niches = lineages if (own := self.space.niches(population)) is None else own
+        kept = []
+        for margin in (scores.relative, scores.absolute):
+            order = np.lexsort((_fitness(margin, scores), scores.shortfall, niches))
+            kept.append(order[np.diff(niches[order], prepend=-1) != 0])
+        chosen = np.unique(np.concatenate(kept))
+        self.elite, self.lineages = population[:, chosen], lineages[chosen]
+        self.scores = Scores(*(part[chosen] for part in scores))
+
+    def _bred(self) -> tuple[Array, Array]:
+        generator, space, scores, count = self.generator, self.space, self.scores, self.brood
+        ranked = [np.lexsort((_fitness(margin, scores), scores.shortfall)) for margin in scores[1:3]]
+        places = (len(ranked[0]) * generator.random((3, count)) ** 2).astype(int)
+        parent, one, other = np.where(generator.random(count) < 0.6, ranked[0][places], ranked[1][places])
+        x, shape = self.elite[:, parent], (len(self.elite), count)
+        kind, strength = generator.random(count), 10 ** (0.5 - 4 * generator.random(count) ** 2)
+        # Steps scale the distance from 0 or from an end, so that they suit values of any magnitude.
+        anchor = np.where(generator.random(shape) < 0.5, space.low, space.high)
+        anchor = np.where(np.isfinite(anchor), anchor, 0)
+        noise = np.where(generator.random(count) < 0.25, generator.normal(size=count), generator.normal(size=shape))
+        stepped = anchor + (x - anchor) * np.exp(strength * noise)
+        stepped = np.where(space.whole & (np.abs(stepped - x) < 0.5), x + np.sign(noise), stepped)
+        stepped = np.where(x == anchor, x + strength * noise, stepped)
+        blended = x + (self.elite[:, one] - np.where(kind < 0.62, self.elite[:, other], x)) * generator.normal(
+            size=count
+        )
+        fresh = self.stock[:, generator.integers(self.stock.shape[1], size=count)]
+        changed = np.select([kind < 0.55, kind < 0.7, kind < 0.8], [stepped, blended, self.elite[:, one]], fresh)
+        rate = np.where((kind >= 0.55) & (kind < 0.7), 1, generator.random(count) ** 3)
+        mutated = generator.random(shape) < rate
+        mutated[generator.integers(len(x), size=count), np.arange(count)] = True
+        space.work += 400_000 + 100 * x.size
+        return space.onto_edges(generator, space.tidied(np.where(mutated, changed, x)), 0.3), self.lineages[parent]
+
+    def _smaller(self, column: Array) -> Array:
+        """Breed on under ever tighter limits on each size, while that still gives hits."""
+        space, limits = self.space, self.space.high.copy()
+        for name in space.sizes:
+            row, start = space.rows[name].start, space.work
+            allowed, stale = max(_SHRINKING_WORK // 4, min(start, 10 * _SHRINKING_WORK)), 0
+            while column[row] > space.low[row, 0] and space.work < start + allowed and stale < 4 + column[row] ** 0.7:
+                space.high[row] = column[row] - 1
+                self._keep_within(column)
+                population, lineages = self._bred()
+                shorter = np.repeat(column[:, None], 24, axis=1)
+                shorter[row] = np.linspace(space.low[row, 0], column[row] - 1, 24).round()
+                population, lineages = np.hstack([population, shorter]), np.concatenate([lineages, np.zeros(24, int)])
+                self._select(population, lineages, scores := space.scores(population))
+                found = self._simplest(population[:, scores.hits & (scores.relative < -1e-9)], 1)
+                column, stale = (found[0][1], 0) if found else (column, stale + 1)
+            space.high[row] = column[row]
+        space.high = limits
+        return column
+
+    def _keep_within(self, column: Array) -> None:
+        """Cut the elite, and one more model, down to the space's limits."""
+        outside = (self.elite > self.space.high).any(0)
+        if outside.any() or not outside.size:
+            closest = np.flatnonzero(outside)[np.argsort(self.scores.relative[outside])[:32]]
+            population = self.space.tidied(np.hstack([self.elite[:, closest], column[:, None]]))
+            lineages = np.append(self.lineages[closest], 0)
+            self.elite, self.lineages = self.elite[:, ~outside], self.lineages[~outside]
+            self.scores = Scores(*(part[~outside] for part in self.scores))
+            self._select(population, lineages, self.space.scores(population))
+
+    def _rounded(self, column: Array, kind: str) -> Array:
+        """Replace numbers by simpler ones, for as long as the model stays a hit."""
+        space = self.space
+
+        def hits(population: Array) -> Array:
+            scores = space.scores(population)
+            plain = np.isclose(population * 60, np.round(population * 60), rtol=0, atol=1e-12).all(0)
+            trusted = ((scores.relative < -TIE) & ~scores.doubtful) | plain | (kind != "clear")
+            return scores.undefined if kind == "undefined" else scores.hits & trusted
+
+        grids = space.tidied(np.stack([np.round(column * k) / k for k in (1, 2, 4, 10, 20, 100, 1000)] + [column], 1))
+        column = grids[:, np.argmax(np.append(hits(grids)[:-1], True))]
+        genes = [
+            gene for name, gene in space.genes.items() for _ in range(space.rows[name].stop - space.rows[name].start)
+        ]
+        sizes, start = {space.rows[name].start for name in space.sizes}, space.work
+        while space.work < start + 4 * _SHRINKING_WORK:
+            options = {value: simpler(value) for value in set(column)}
+            changes = [
+                (row, value)
+                for row, gene in enumerate(genes)
+                for value in options[column[row]][: 60 if len(genes) < 8 else 14]
+                if gene.allows(value) and not (row in sizes and value > column[row])
+            ]
+            if not changes:
+                break
+            singles = np.repeat(column[:, None], len(changes), axis=1)
+            singles[[row for row, _ in changes], np.arange(len(changes))] = [value for _, value in changes]
+            good = dict(reversed([change for change, hit in zip(changes, hits(singles), strict=True) if hit]))
+            if not good:
+                break
+            together = np.repeat(column[:, None], len(good), axis=1)
+            for position, (row, value) in enumerate(reversed(good.items())):
+                together[row, position:] = value
+            column = together[:, np.flatnonzero(np.append(True, hits(together)[1:]))[-1]]
+        return column
+
+
+def _fitness(margin: Array, scores: Scores) -> Array:
+    """A tie says nothing of where a violation might be, and a hit that rests on one is probably rounding."""
+    return np.where(np.isnan(margin) | (np.abs(margin) <= 1e-100) | (scores.doubtful & (margin < 0)), np.inf, margin)

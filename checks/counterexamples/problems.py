@@ -1,0 +1,113 @@
+"""What one search is after, what its assumptions say about each variable, and the kernel's last word."""
+
+import time
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from ...proofs.certificates import Example
+from ...proofs.kernel.certificate import MOST_WORK
+from ...proofs.kernel.errors import Invalid, budget
+from ...proofs.kernel.models import Model
+from ...proofs.kernel.polynomials import Poly, inverse, normal
+from ...proofs.kernel.statements import Statement
+from ...proofs.kernel.terms import RELATIONS, Symbol, Term, make, var
+from ...proofs.search.algebra import numerator, roots
+
+_SOLVING_WORK = 20_000
+#: Names whose values a run's weights do not affect.
+_INPUTS = frozenset(("n", "T", "m", "Lbest", "Gbest", "best", "c/2", "u/2", "wrong/2"))
+
+
+class OutOfTime(Exception):
+    """The caller's deadline has passed."""
+
+
+class Problem:
+    """The search for a model with the `wanted` verdict, which is `refuted` or `holds`."""
+
+    def __init__(self, statement: Statement, wanted: str, deadline: float | None) -> None:
+        self.statement, self.wanted, self.deadline = statement, wanted, deadline
+        #: The first model met in which a term has no value.
+        self.undefined: Example | None = None
+        theory = statement.theory
+        taken = {*theory.symbols, *(item.head.name for item in statement.definitions)}
+        self.variables = sorted(
+            name for name in statement.free - taken if "/" not in name and name not in theory.indices
+        )
+        self.variables += ["epsilon"] if "epsilon" in theory.symbols else []
+        self.vectors = sorted(name for name in statement.free - taken if "/" in name)
+        self.whole = frozenset(statement.integers) | ({"n", "T"} & set(theory.symbols))
+        facts = [fact for name, fact in theory.facts.items() if name.startswith("epsilon")]
+        #: What a model must satisfy, in the order in which the kernel reads it.
+        self.conditions = (*facts, *statement.premises, *statement.assume)
+        self.first_assumption = len(self.conditions) - len(statement.assume)
+
+    @cached_property
+    def solved(self) -> dict[Symbol, Term]:
+        """Real variables that an equation gives in terms of the others, each after those that it uses."""
+        solved: dict[Symbol, Term] = {}
+        is_run = "epsilon" in self.statement.theory.symbols
+        for formula in (formula for formula in self.conditions if formula.op == "eq"):
+            names = [name for name in self.variables if name in formula.free and name not in (*self.whole, *solved)]
+            for name in sorted(names, key=lambda name: (var(name) not in formula.args, name == "epsilon")):
+                for root in solutions(formula, name)[:1]:
+                    used = _used(root, solved)
+                    if name not in used and not (
+                        is_run and used - _INPUTS - {*self.variables} and self._feeds(name, solved)
+                    ):
+                        solved[name] = root
+                if name in solved:
+                    break
+        return dict(sorted(solved.items(), key=lambda item: len(_used(item[1], solved) & set(solved))))
+
+    @staticmethod
+    def _feeds(name: Symbol, solved: dict[Symbol, Term]) -> bool:
+        """Whether the weights depend on this variable, so that it must not depend on them."""
+        return name in _used(var("epsilon"), solved)
+
+    def check_time(self) -> None:
+        if self.deadline is not None and time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    def confirm(self, model: Model | None, work: int = MOST_WORK // 2) -> Example | None:
+        """The kernel's evaluation, if it has the wanted verdict."""
+        self.check_time()
+        try:
+            with budget(work):
+                example = None if model is None else Example(self.statement, model)
+        except (Invalid, RecursionError):
+            return None
+        if example is not None and example.verdict == "undefined" and self.undefined is None:
+            self.undefined = example
+        return example if example is not None and example.verdict == self.wanted else None
+
+
+def _used(term: Term, solved: dict[Symbol, Term]) -> frozenset[Symbol]:
+    return term.free.union(*(_used(solved[name], solved) for name in term.free if name in solved))
+
+
+@lru_cache(maxsize=4096)
+def solutions(term: Term, name: Symbol) -> tuple[Term, ...]:
+    """Values of a variable at which a term may be 0, or a comparison's sides may meet."""
+    if term.op in RELATIONS:
+        for side, other in (term.args, term.args[::-1]):
+            if side is var(name) and name not in other.free:
+                return (other,)
+        term = term.args[0] - term.args[1]
+    try:
+        with budget(_SOLVING_WORK):
+            poly = normal(term)
+            found = [root.term for root in roots(poly, var(name))] or list(_quadratic(numerator(poly), name))
+    except (Invalid, RecursionError, ZeroDivisionError):
+        return ()
+    return tuple(dict.fromkeys(root for root in found if name not in root.free))
+
+
+def _quadratic(poly: Poly, name: Symbol) -> Iterator[Term]:
+    powers = poly.by_power(var(name))
+    if max(powers, default=0) == 2:
+        a, b, c = (powers.get(power, Poly()) for power in (2, 1, 0))
+        root = normal(make("sqrt", (b * b - (a * c).scaled(4)).term))
+        for sign in (1, -1):
+            yield ((root.scaled(sign) - b) * inverse(a)).scaled(Fraction(1, 2)).term
