@@ -1,0 +1,1 @@
+"""Checks by hypothesis: generated points, runs and games, which the kernel evaluates."""
