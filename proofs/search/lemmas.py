@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import TypeVar
 
 from ..kernel.errors import meter
 from ..kernel.polynomials import Poly, normal
@@ -9,10 +10,12 @@ from ..kernel.rules import Theorem, assume
 from ..kernel.terms import FALSE, Term, eq, exp, le, ln, lt, make, var
 from .deduction import HOLE, absurd, at, combined, congruent, for_all, given, joined, law, restated, sign_formula
 
+Derived = TypeVar("Derived")
+
 x, y = var("x"), var("y")
 
 
-def unmetered(derive: Callable[[], Theorem]) -> Theorem:
+def unmetered(derive: Callable[[], Derived]) -> Derived:
     """A lemma is derived once, so charging it to a budget would make a search depend on the searches before it."""
     spent, limit, meter.limit = meter.spent, meter.limit, None
     try:

@@ -1,0 +1,1 @@
+"""Proof search with indices: sums, universal facts, induction and the potential method, over the search for reals."""

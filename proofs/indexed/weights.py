@@ -1,0 +1,54 @@
+"""What follows at once from the definitions of W and p, whatever the update. Derived once, by the kernel."""
+
+from functools import cache
+
+from ..kernel.polynomials import normal
+from ..kernel.rules import Theorem, assume
+from ..kernel.terms import ONE, ZERO, Term, eq, le, lt, total, var, within
+from ..kernel.theories import EXPERT, ROUND, T, W, i, t, theory, w
+from ..search.context import Context
+from ..search.deduction import combined
+from ..search.lemmas import unmetered
+from .quantifiers import everywhere, instance, summed, summed_strictly, term_below_sum
+
+TIME = (ZERO, T)
+
+
+def _derived() -> dict[str, Theorem]:
+    facts = {name: assume(formula) for name, formula in theory("rwm").facts.items()}
+    sizes = Context().extended(facts[f"{size} {part}"] for size in "nT" for part in ("whole", "least"))
+    timed = sizes.assuming(*within(t, *TIME), *within(i, *EXPERT)).prove
+    playing = sizes.assuming(*within(t, *ROUND), *within(i, *EXPERT)).prove
+
+    def found(theorem: Theorem | None) -> Theorem:
+        if theorem is None:
+            raise RuntimeError("a lemma about the weights was not derived")
+        return theorem
+
+    sign, whole = instance(facts["positive"], (t, i), timed), instance(facts["W"], (t,), timed)
+    some, one = found(summed_strictly(i, EXPERT, sign, timed)), found(term_below_sum(i, EXPERT, sign, i, timed))
+    positive = everywhere(t, TIME, combined(lt(0, W(t)), [(1, [some]), (-1, [whole])]))
+    share = everywhere(t, TIME, everywhere(i, EXPERT, combined(le(w(t, i), W(t)), [(1, [one]), (-1, [whole])])))
+
+    p, before = var("p", t, i), W(t - 1)
+    scale, ratio = instance(positive, (t - 1,), playing), instance(facts["p"], (t, i), playing)
+    weight = combined(eq(w(t - 1, i), p * before), [(-normal(before), [ratio])], extra=[scale])
+    all_of_it = [(1, [summed(i, EXPERT, ratio)]), (-normal(ONE / before), [instance(facts["W"], (t - 1,), playing)])]
+
+    def each(goal: Term, source: Theorem, times: int) -> Theorem:
+        theorem = combined(goal, [(1, [instance(source, (t - 1, i), playing)]), (times, [weight])], [scale])
+        return everywhere(t, ROUND, everywhere(i, EXPERT, theorem))
+
+    return {
+        "W positive": positive,
+        "w within W": share,
+        "w from p": everywhere(t, ROUND, everywhere(i, EXPERT, weight)),
+        "p positive": each(lt(0, p), facts["positive"], 1),
+        "p at most one": each(le(p, 1), share, -1),
+        "p total": everywhere(t, ROUND, combined(eq(total(p, i, *EXPERT), 1), all_of_it, extra=[scale])),
+    }
+
+
+@cache
+def weight_lemmas() -> dict[str, Theorem]:
+    return unmetered(_derived)

@@ -1,0 +1,54 @@
+"""Searching for a proof of a whole statement: that each term has a value, and that the claim holds."""
+
+
+from .certificates import Proof
+from .indexed.frames import Frame
+from .indexed.setting import frame_for
+from .indexed.solver import LEVELS, prove
+from .indexed.quantifiers import QUANTIFIED
+from .kernel.errors import Exhausted, Invalid, budget
+from .kernel.rules import Theorem
+from .kernel.statements import Goal, Statement
+from .kernel.terms import Term, subterms
+from .search.context import OutOfTime, log
+
+#: Work for a first attempt, and for a thorough one. A unit takes a few microseconds.
+SHORT, LONG = 400_000, 3_000_000
+
+
+class Attempt:
+    """A search that can be resumed with more work. `stuck` is the goal that it has not proved."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement, self.goals = statement, statement.goals()
+        self.theorems: list[Theorem] = []
+        self._frames: dict[tuple[tuple[Term, ...], bool], Frame] = {}
+
+    @property
+    def stuck(self) -> Term | None:
+        return self.goals[len(self.theorems)].formula if len(self.theorems) < len(self.goals) else None
+
+    def run(self, units: int) -> Proof | None:
+        try:
+            with budget(units):
+                for position in range(len(self.theorems), len(self.goals)):
+                    is_claim = position >= len(self.goals) - len(self.statement.claim)
+                    if (found := self._prove(self.goals[position], is_claim, units > SHORT)) is None:
+                        return None
+                    self.theorems.append(found)
+            return Proof(self.statement, tuple(self.theorems))
+        except (Exhausted, OutOfTime, RecursionError):
+            self._frames.clear()  # They may have been cut off while learning.
+        except Invalid as error:
+            log.warning("the kernel refused a step: %s", error, exc_info=True)
+        return None
+
+    def _prove(self, goal: Goal, is_claim: bool, thorough: bool) -> Theorem | None:
+        statement = self.statement
+        if (key := (goal.given, False)) not in self._frames:
+            focus = [formula for formula in (*statement.assume, *statement.claim) if formula.op != "forall"]
+            self._frames[key] = frame_for(statement, goal.given, focus)
+        frame = self._frames[key]
+        if not frame.stated and not frame.is_run and not any(part.name and part.args for part in subterms(goal.formula)):
+            return frame.evident(goal.formula) or (frame.context.prove(goal.formula) if goal.formula.op not in QUANTIFIED else prove(frame, goal.formula))
+        return prove(frame if not is_claim else frame.child(), goal.formula, range(len(LEVELS) if thorough else 2))
