@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from numbers import Rational, Real
+from typing import Any, NamedTuple
 
 from .errors import BadInput
 
@@ -14,6 +15,7 @@ LARGEST_EXPONENT = 10_000
 LONGEST_NUMBER = 100_000
 
 _DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?", re.ASCII)
+_PLAIN = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?(?:[eE][+-]?\d{1,3})?", re.ASCII)
 _AS_TYPED = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{FRACTION SLASH}": "/"})
 
 
@@ -29,6 +31,26 @@ class Enclosure:
 
     def __float__(self) -> float:
         return float((self.lower + self.upper) / 2)
+
+    def __repr__(self) -> str:
+        return f"Enclosure({brief(self)})"
+
+    def widened(self, places: int) -> "Enclosure":
+        """The least enclosure of this one whose ends have so many decimal places."""
+        scale = 10**places
+        return Enclosure(Fraction(self.lower * scale // 1, scale), Fraction(-(-self.upper * scale // 1), scale))
+
+
+@Rational.register
+class _Reduced(NamedTuple):
+    numerator: int
+    denominator: int
+
+
+def from_flint(value: Any) -> Fraction:
+    """A FLINT rational is in lowest terms. Given two integers, Fraction would seek their gcd, in quadratic time."""
+    reduced: Any = _Reduced(int(value.numerator), int(value.denominator))
+    return Fraction(reduced)
 
 
 def exact(value: object, name: str | None = None) -> Fraction:
@@ -47,6 +69,12 @@ def exact(value: object, name: str | None = None) -> Fraction:
         raise BadInput(f"{name}: {error.cause}" if name else error.cause) from None
 
 
+def exact_ratio(value: object) -> tuple[int, int]:
+    """The numerator and denominator of `exact(value)`, several times sooner for a plain decimal."""
+    text = repr(value) if type(value) is float else value
+    return (Decimal(text) if isinstance(text, str) and _PLAIN.fullmatch(text) else exact(value)).as_integer_ratio()
+
+
 def exact_row(values: Iterable[object], name: str | None = None) -> tuple[Fraction, ...]:
     return tuple(exact(value, name) for value in values)
 
@@ -63,6 +91,35 @@ def integer_text(value: int) -> str:
 def rational_text(value: Fraction) -> str:
     """`p/q`, or `p` alone."""
     return integer_text(value.numerator) + (f"/{integer_text(value.denominator)}" if value.denominator > 1 else "")
+
+
+def decimal_text(value: Fraction, digits: int = 10, rounding: str = "ROUND_HALF_EVEN") -> str:
+    """So many significant digits, of a rational of any length."""
+    lead = (value.numerator.bit_length() - value.denominator.bit_length()) * 30103 // 100_000
+    places = digits + 3 - lead
+    whole, rest = divmod(value.numerator * 10 ** max(places, 0), value.denominator * 10 ** max(-places, 0))
+    # A last digit 1 stands for any remainder, so that rounding sees which side of a tie the value is on.
+    context = Context(digits, rounding, Emin=-(10**15), Emax=10**15)
+    number = context.normalize(context.scaleb(Decimal(10 * whole + bool(rest)), -places - 1))
+    return f"{number:f}" if -7 < number.adjusted() < digits else f"{number:e}"
+
+
+def brief(value: Any, *, both: bool = False) -> str:
+    """A number for people: a short rational whole, a long one after `~`, and an enclosure rounded outwards.
+
+    >>> brief(Fraction(2, 3), both=True), brief(Fraction(2**100, 3**63))
+    ('2/3 ~ 0.6666666667', '~1.107540929')
+    """
+    if isinstance(value, Enclosure):
+        return f"[{decimal_text(value.lower, 13, 'ROUND_FLOOR')}, {decimal_text(value.upper, 13, 'ROUND_CEILING')}]"
+    if not isinstance(value, Fraction):
+        return str(value)
+    if value.numerator.bit_length() + value.denominator.bit_length() > (200 if both else 50):
+        return f"~{decimal_text(value)}"
+    if not both or value.denominator == 1:
+        return str(value)
+    decimal = decimal_text(value)
+    return f"{value} {'=' if Fraction(decimal) == value else '~'} {decimal}"
 
 
 def _parse(text: str) -> Fraction:

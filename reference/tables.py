@@ -1,6 +1,6 @@
 """A table of exact numbers, held as integers over one denominator: a million Fractions would take seconds to build."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
@@ -10,14 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .errors import BadInput
-from .numbers import exact
+from .numbers import exact_ratio
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
 #: The common denominator's length times the number of entries. Unrelated denominators multiply.
 MOST_BITS = 2_000_000_000
-#: Two decimals of up to 15 digits never round to the same float.
-_FAITHFUL_DIGITS = 15
+LONGEST_DENOMINATOR = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,11 @@ class Table:
         cells = rectangle(rows, unit)
         if cells.dtype.kind in "biu":
             return cls(cells.view(np.uint8) if cells.dtype.kind == "b" else cells)
-        return (cells.dtype == np.float64 and _short_decimals(cells)) or _any_numbers(cells, unit)
+        return (cells.dtype in (np.float32, np.float64) and short_decimals(cells)) or _any_numbers(cells, unit)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.numerators.shape[0], self.numerators.shape[1]
 
     def fractions(self) -> list[list[Fraction]]:
         return [[Fraction(entry, self.denominator) for entry in row] for row in self.numerators.tolist()]
@@ -48,7 +51,7 @@ class Table:
 
 def rectangle(rows: Any, unit: str = "row") -> Array:
     """The cells as a matrix, with at least one row and one column, and no number rounded."""
-    if np.ma.is_masked(rows) if type(rows).__name__ == "MaskedArray" else False:
+    if isinstance(rows, np.ndarray) and np.any(getattr(rows, "mask", False)):
         raise BadInput("the table has masked entries")
     cells = np.asarray(rows) if hasattr(rows, "__array__") else _from_lists(rows, unit)
     if cells.ndim != 2:
@@ -82,35 +85,35 @@ def _from_lists(rows: Any, unit: str) -> Array:
     return cells.reshape(len(table), len(table[0]) if table else 0)
 
 
-def _short_decimals(cells: Array) -> Table | None:
-    """The table, if every float prints with few digits."""
-    largest = max(float(cells.max()), -float(cells.min()))
-    for places in range(_FAITHFUL_DIGITS + 1):
-        scale = 10**places
-        if not largest * scale < 10**_FAITHFUL_DIGITS:
+def short_decimals(cells: Array) -> Table | None:
+    """A table of floats, if each prints with so few digits that no other such decimal rounds to it."""
+    digits, largest = np.finfo(cells.dtype).precision, max(float(cells.max()), -float(cells.min()))
+    for scale in (10**places for places in range(digits + 1)):
+        if not largest * scale < 10**digits:
             break
         if all((np.rint(part * scale) / scale == part).all() for part in (cells[0], cells)):
             return Table(np.rint(cells * scale).astype(np.int64), scale)
     return None
 
 
-def _any_numbers(cells: Array, unit: str) -> Table:
-    flat = cells.ravel().tolist() if cells.dtype == np.float64 else list(cells.ravel())
-    texts: dict[str, tuple[int, int]] = {}
-    ratios: list[tuple[int, int]] = []
-    try:
-        for cell in flat:
-            if not isinstance(cell, str):
-                ratios.append(exact(cell).as_integer_ratio())
-            else:
-                ratios.append(texts.get(cell) or texts.setdefault(cell, exact(cell).as_integer_ratio()))
-    except BadInput as error:
-        row, column = divmod(len(ratios), cells.shape[1])
-        raise BadInput(f"{unit} {row + 1}, column {column + 1}: {error.cause}") from None
+def from_ratios(ratios: Collection[tuple[int, int]], cells: int) -> tuple[Array, int]:
+    """Numerators over the least common denominator, for a table that will have so many cells."""
     denominators, common = {denominator for _, denominator in ratios}, 1
     for denominator in denominators:
         common = lcm(common, denominator)
-        if common.bit_length() * cells.size > MOST_BITS:
-            raise BadInput(f"over a common denominator, the table would have more than {MOST_BITS:,} bits")
+        if common.bit_length() * cells > MOST_BITS or common.bit_length() > LONGEST_DENOMINATOR:
+            raise BadInput("the entries have too long a common denominator; round them to fewer digits")
     factors = {denominator: common // denominator for denominator in denominators}
-    return Table(integers([top * factors[bottom] for top, bottom in ratios]).reshape(cells.shape), common)
+    return integers([numerator * factors[denominator] for numerator, denominator in ratios]), common
+
+
+def _any_numbers(cells: Array, unit: str) -> Table:
+    ratios: list[tuple[int, int]] = []
+    try:
+        for cell in cells.ravel().tolist() if cells.dtype == np.float64 else cells.ravel():
+            ratios.append(exact_ratio(cell))
+    except BadInput as error:
+        row, column = divmod(len(ratios), cells.shape[1])
+        raise BadInput(f"{unit} {row + 1}, column {column + 1}: {error.cause}") from None
+    numerators, denominator = from_ratios(ratios, cells.size)
+    return Table(numerators.reshape(cells.shape), denominator)

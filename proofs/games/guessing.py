@@ -1,4 +1,4 @@
-"""A guess at an optimal basis, from HiGHS in floating point."""
+"""Guesses at an optimal basis, in floating point. Nothing here is trusted."""
 
 import highspy
 import numpy as np
@@ -6,28 +6,64 @@ import numpy as np
 from ...reference.tables import Array
 from .pivoting import Basis
 
+#: From this many strategies a side, a warm start saves more pivots than it costs.
+_WARM_FROM = 200
+_BASIC = highspy.HighsBasisStatus.kBasic
 
-def float_basis(matrix: Array) -> Basis:
-    """For a matrix of positive integers."""
+
+def game_basis(game: Array) -> Basis:
+    """For a game in floats whose value is about 1."""
+    height, width = game.shape
+    start = _support_from_play(game) if min(height, width) >= _WARM_FROM else None
+    return program_basis(game, np.ones(height), np.ones(width), start)
+
+
+def program_basis(matrix: Array, bounds: Array, gains: Array, start: Basis | None = None) -> Basis:
+    """Where HiGHS ends up, in maximising gains.y subject to matrix.y <= bounds and y >= 0."""
     height, width = matrix.shape
-    entries = (matrix / matrix.max()).astype(float)
     solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("presolve", "off")
-    solver.addRows(height, np.full(height, -np.inf), np.ones(height), 0, [], [], [])
+    options = {"output_flag": False, "presolve": "off", "simplex_scale_strategy": 0}
+    options |= {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
+    for option in (*options.items(), ("simplex_iteration_limit", 20 * (height + width))):
+        solver.setOptionValue(*option)
+    solver.addRows(height, np.full(height, -np.inf), bounds, 0, [], [], [])
     starts, indices = np.arange(width, dtype=np.int32) * height, np.tile(np.arange(height, dtype=np.int32), width)
-    solver.addCols(
-        width,
-        -np.ones(width),
-        np.zeros(width),
-        np.full(width, np.inf),
-        entries.size,
-        starts,
-        indices,
-        entries.T.ravel(),
-    )
+    ranges = np.zeros(width), np.full(width, np.inf)
+    solver.addCols(width, -gains, *ranges, matrix.size, starts, indices, matrix.T.ravel())
+    if start is not None:
+        warm, status = highspy.HighsBasis(), highspy.HighsBasisStatus
+        played_rows, played_columns = map(set, start)
+        warm.row_status = [status.kUpper if row in played_rows else _BASIC for row in range(height)]
+        warm.col_status = [_BASIC if column in played_columns else status.kLower for column in range(width)]
+        warm.alien = False
+        solver.setBasis(warm)
     solver.run()
-    basis, basic = solver.getBasis(), highspy.HighsBasisStatus.kBasic
-    rows = tuple(row for row, status in enumerate(basis.row_status) if status != basic)
-    columns = tuple(column for column, status in enumerate(basis.col_status) if status == basic)
-    return Basis(rows, columns) if basis.valid and len(rows) == len(columns) else Basis()
+    found = solver.getBasis()
+    rows = tuple(row for row, status in enumerate(found.row_status) if status != _BASIC)
+    columns = tuple(column for column, status in enumerate(found.col_status) if status == _BASIC)
+    return Basis(rows, columns) if len(rows) == len(columns) else Basis()
+
+
+def _support_from_play(game: Array) -> Basis:
+    """The strategies that look best after a short self-play by predictive regret matching."""
+    centred = (game - game.mean()).astype(np.float32)
+    payoffs, rounds = (centred, np.ascontiguousarray(-centred.T)), min(game.shape)
+    regrets, sums = ([np.zeros(size, np.float32) for size in game.shape] for _ in range(2))
+    strategies = [np.full(size, 1 / size, np.float32) for size in game.shape]
+    for played in range(rounds):
+        for player in (0, 1):
+            gains = payoffs[player] @ strategies[1 - player]
+            gains -= gains @ strategies[player]
+            regrets[player] = np.maximum(regrets[player] + gains, 0)
+            predicted = np.maximum(regrets[player] + gains, 0)
+            if (total := predicted.sum()) > 0:
+                strategies[player] = predicted / total
+            if 2 * played >= rounds:
+                sums[player] += strategies[player]
+    means, merits = [total / total.sum() for total in sums], []
+    for player in (0, 1):
+        # At an optimum, each strategy has a probability or a shortfall from the best response, and never both.
+        gains = payoffs[player] @ means[1 - player]
+        merits.append(means[player] * centred.std() - (gains.max() - gains))
+    size = min(sum(int((merit > 0).sum()) for merit in merits) // 2, rounds)
+    return Basis(*(tuple(np.argsort(-merit)[:size].tolist()) for merit in merits))

@@ -4,7 +4,9 @@ The row player maximises. V_R = max_x min_y x'Ay and V_C = min_y max_x x'Ay. For
 min_j (x'A)_j <= V_R <= V_C <= max_i (Ay)_i, since an average lies between the least and the greatest of its terms.
 """
 
+from collections.abc import Iterable
 from fractions import Fraction
+from itertools import compress
 from operator import mul
 from typing import Any
 
@@ -12,6 +14,8 @@ from .errors import Invalid
 from .printing import number_text
 
 KEYS = {"matrix", "denominator", "row", "column", "lower", "upper"}
+#: In multiplications of 64-bit words.
+MOST_WORK = 20_000_000_000
 
 
 def check_game(data: dict[str, Any]) -> tuple[Fraction, Fraction]:
@@ -29,13 +33,16 @@ def check_game(data: dict[str, Any]) -> tuple[Fraction, Fraction]:
     row = _strategy(data["row"], len(matrix), "row")
     column = _strategy(data["column"], len(matrix[0]), "column")
     lower, upper = _rational(data["lower"], "lower"), _rational(data["upper"], "upper")
+    longest = max(max(max(entries), -min(entries)) for entries in matrix)
+    if _words([longest]) * (_words(row) * len(column) + _words(column) * len(row)) > MOST_WORK:
+        raise Invalid("it asks for more work than is allowed")
 
-    secured = Fraction(min(_combination(row, matrix)), sum(row) * denominator)
+    secured = Fraction(min(_products(zip(*matrix, strict=True), row)), sum(row) * denominator)
     if secured < lower:
         raise Invalid(
             f"lower: the row strategy secures {number_text(secured)}, which is less than {number_text(lower)}"
         )
-    conceded = Fraction(max(_combination(column, list(zip(*matrix, strict=True)))), sum(column) * denominator)
+    conceded = Fraction(max(_products(matrix, column)), sum(column) * denominator)
     if conceded > upper:
         raise Invalid(
             f"upper: the column strategy concedes {number_text(conceded)}, which is more than {number_text(upper)}"
@@ -52,15 +59,19 @@ def describe_game(data: dict[str, Any]) -> str:
         if lower == upper
         else f"{number_text(lower)} <= V_R <= V_C <= {number_text(upper)}"
     )
-    rows = (", ".join(number_text(Fraction(entry, denominator)) for entry in entries) for entries in matrix)
-    return f"{bounds}, where the row player maximises and A = [[" + "], [".join(rows) + "]]"
+    rows = "], [".join(", ".join(map(number_text, entries)) for entries in matrix)
+    divided = f"/{number_text(denominator)}" if denominator > 1 else ""
+    return f"{bounds}, where the row player maximises and A = [[{rows}]]{divided}"
 
 
-def _combination(weights: list[int], vectors: list[Any]) -> list[int]:
-    """The sum of weight * vector."""
+def _products(vectors: Iterable[Iterable[int]], weights: list[int]) -> list[int]:
+    """Each vector's inner product with the weights."""
     played = [weight for weight in weights if weight]
-    support = [vector for weight, vector in zip(weights, vectors, strict=True) if weight]
-    return [sum(map(mul, played, entries)) for entries in zip(*support, strict=True)]
+    return [sum(map(mul, played, compress(vector, weights))) for vector in vectors]
+
+
+def _words(numbers: list[int]) -> int:
+    return sum(1 + number.bit_length() // 64 for number in numbers)
 
 
 def _integers(value: Any, length: int, name: str) -> list[int]:

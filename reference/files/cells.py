@@ -1,0 +1,73 @@
+"""Cells of text as exact numbers, in the notations that spreadsheets write."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+
+from ..errors import BadInput
+from ..numbers import exact_ratio
+
+#: What stands where a number should, and so is never taken for a name.
+NUMBER_LIKE = re.compile(
+    r"[(\[\s'$€£+\-−–]*\.?\d[\d\s.,/%)\]'’$€£+\-−–⁄]*(e[+-]?\d+)?|[+-]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]|#n/a",
+    re.IGNORECASE,
+)
+_GROUPED = {mark: re.compile(rf"[+\-−]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
+_NAMES = {".": "point", ",": "comma"}
+
+
+class BadCell(BadInput):
+    """A fault in a cell's text. The reader knows where that text first stands."""
+
+    def __init__(self, cause: str, text: str) -> None:
+        super().__init__(cause)
+        self.text = text
+
+
+def number_reader(texts: Collection[str], delimiter: str) -> Callable[[str], tuple[int, int]]:
+    """A reader for the notation of a whole table: one cell such as 0,5 settles what 1,250 means in another."""
+    mark = _decimal_mark(texts, delimiter)
+    other = "." if mark == "," else ","
+
+    def read(text: str) -> tuple[int, int]:
+        if other in text:
+            whole, _, rest = text.partition(mark)
+            if not _GROUPED[other].fullmatch(whole) or other in rest:
+                raise BadInput(f"{text[:40]!r} is not a number in a table with the decimal {_NAMES[mark]}")
+            text = text.replace(other, "")
+        plain = text.replace(",", ".")
+        if plain.endswith("%") and "/" not in plain:
+            plain = f"{plain[:-1]}/100"
+        try:
+            return exact_ratio(plain)
+        except BadInput as error:
+            raise BadInput(error.cause.replace(repr(plain), repr(text)) if text else "the cell is empty") from None
+
+    return read
+
+
+def read_all(texts: Collection[str], delimiter: str, words: Mapping[str, int]) -> list[tuple[int, int]]:
+    read, ratios = number_reader(texts, delimiter), []
+    for text in texts:
+        try:
+            ratios.append((words[text.lower()], 1) if words and text.lower() in words else read(text))
+        except BadInput as error:
+            raise BadCell(error.cause, text) from None
+    return ratios
+
+
+def _decimal_mark(texts: Collection[str], delimiter: str) -> str:
+    doubtful = None
+    for text in texts:
+        if (mark := "," if text.rfind(",") > text.rfind(".") else ".") not in text:
+            continue
+        if not _GROUPED[mark].fullmatch(text):
+            return mark
+        if text.count(mark) > 1:
+            return "." if mark == "," else ","
+        # Semicolons are the sign of a country where 1.250 is more than a thousand.
+        if mark == "," or delimiter == ";":
+            doubtful = doubtful or text
+    if doubtful is not None:
+        decimal, grouped = doubtful.replace(",", "."), re.sub("[.,]", "", doubtful)
+        raise BadCell(f"{doubtful!r} may mean {decimal} or {grouped}; write {doubtful}0 or {grouped}", doubtful)
+    return "."
