@@ -4,14 +4,20 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from ..errors import BadInput
-from ..numbers import exact, exact_row, rational_text
+from ..numbers import exact, exact_row, brief
+
+
+#: Hedge's weights must keep some accuracy in 128 bits.
+LARGEST_RATE = 10**12
 
 
 def learning_rate(epsilon: object, *, below_one: bool = True) -> Fraction:
     rate = exact(epsilon, "epsilon")
     if rate <= 0 or (below_one and rate >= 1):
         allowed = "strictly between 0 and 1" if below_one else "positive"
-        raise BadInput(f"epsilon must be {allowed}, not {rational_text(rate)}")
+        raise BadInput(f"epsilon must be {allowed}, not {brief(rate)}")
+    if rate > LARGEST_RATE:
+        raise BadInput(f"epsilon must be at most {LARGEST_RATE:,}, not {brief(rate)}")
     return rate
 
 
@@ -30,14 +36,14 @@ def one_each(values: Iterable[object], experts: int, name: str) -> tuple[Fractio
 
 def in_range(value: Fraction, least: int, name: str) -> Fraction:
     if not least <= value <= 1:
-        raise BadInput(f"a {name} must be between {least} and 1, not {rational_text(value)}")
+        raise BadInput(f"a {name} must be between {least} and 1, not {brief(value)}")
     return value
 
 
 def bit(value: object, name: str) -> int:
     number = exact(value, name)
     if number not in (0, 1):
-        raise BadInput(f"each {name} must be 0 or 1, not {rational_text(number)}")
+        raise BadInput(f"each {name} must be 0 or 1, not {brief(number)}")
     return int(number)
 
 

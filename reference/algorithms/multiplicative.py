@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
 
+from ..errors import BadInput
 from .arithmetic import Arithmetic, Number, ball, exp, floats
 from .inputs import bit, bits, expert_count, in_range, learning_rate, one_each
 
@@ -11,7 +12,7 @@ from .inputs import bit, bits, expert_count, in_range, learning_rate, one_each
 class MultiplicativeWeights(ABC):
     """Follow each expert with probability proportional to its weight, then multiply each weight by a factor.
 
-    `digits` computes in mpmath, not exactly.
+    `digits` computes in mpmath, not exactly. `balls` computes in intervals that contain the exact numbers.
     """
 
     entry = "cost"
@@ -19,9 +20,12 @@ class MultiplicativeWeights(ABC):
     maximises = False
     rational = True
 
-    def __init__(self, experts: int, epsilon: object, *, digits: int | None = None) -> None:
-        self.number: Arithmetic = floats(digits) if digits is not None else Fraction if self.rational else ball
+    def __init__(self, experts: int, epsilon: object, *, digits: int | None = None, balls: bool = False) -> None:
+        rigorous = ball if balls or not self.rational else Fraction
+        self.number: Arithmetic = rigorous if digits is None else floats(digits)
         self.epsilon: Number = self.number(self.rate(epsilon))
+        if digits is not None and self.rational and self.epsilon == 1:
+            raise BadInput(f"with {digits} digits epsilon rounds to 1, and every weight could become 0")
         self.weights: list[Number] = [self.number(Fraction(1))] * expert_count(experts)
 
     @abstractmethod
