@@ -3,9 +3,10 @@
 
 from .certificates import Proof
 from .indexed.frames import Frame
+from .indexed.quantifiers import QUANTIFIED
 from .indexed.setting import frame_for
 from .indexed.solver import LEVELS, prove
-from .indexed.quantifiers import QUANTIFIED
+from .indexed.standard import by_closed_weights, by_standard_bounds
 from .kernel.errors import Exhausted, Invalid, budget
 from .kernel.rules import Theorem
 from .kernel.statements import Goal, Statement
@@ -22,7 +23,7 @@ class Attempt:
     def __init__(self, statement: Statement) -> None:
         self.statement, self.goals = statement, statement.goals()
         self.theorems: list[Theorem] = []
-        self._frames: dict[tuple[tuple[Term, ...], bool], Frame] = {}
+        self._frames: dict[tuple[Term, ...], Frame] = {}
 
     @property
     def stuck(self) -> Term | None:
@@ -44,11 +45,20 @@ class Attempt:
         return None
 
     def _prove(self, goal: Goal, is_claim: bool, thorough: bool) -> Theorem | None:
-        statement = self.statement
-        if (key := (goal.given, False)) not in self._frames:
-            focus = [formula for formula in (*statement.assume, *statement.claim) if formula.op != "forall"]
-            self._frames[key] = frame_for(statement, goal.given, focus)
-        frame = self._frames[key]
-        if not frame.stated and not frame.is_run and not any(part.name and part.args for part in subterms(goal.formula)):
-            return frame.evident(goal.formula) or (frame.context.prove(goal.formula) if goal.formula.op not in QUANTIFIED else prove(frame, goal.formula))
-        return prove(frame if not is_claim else frame.child(), goal.formula, range(len(LEVELS) if thorough else 2))
+        statement, formula = self.statement, goal.formula
+        if goal.given not in self._frames:
+            self._frames[goal.given] = frame_for(statement, goal.given)
+        frame = self._frames[goal.given]
+        is_flat = formula.op not in QUANTIFIED and not any(part.name and part.args for part in subterms(formula))
+        if is_flat and not frame.stated and statement.about == "none":
+            return frame.evident(formula) or frame.context.prove(formula)
+        if not is_claim:
+            return prove(frame, formula, range(len(LEVELS) if thorough else 2))
+        if (key := ("claim", formula)) not in frame.memo:
+            frame.memo[key] = frame.child()
+        frame = frame.memo[key]
+        early = range(1 if frame.tuning and not statement.premises else 2)
+        found = prove(frame, formula, early)
+        if found is None and frame.is_run and not statement.without:
+            found = by_standard_bounds(frame, formula) or by_closed_weights(frame, goal)
+        return found or (prove(frame, formula, range(len(early), len(LEVELS))) if thorough else None)

@@ -65,7 +65,7 @@ class Frame:
     def inside(self, index: Term, span: Span, *terms: Term) -> "Frame":
         """The frame for an arbitrary index, at work on these terms."""
         child = self.child()
-        child.indices[index], child.cited = span, ()
+        child.indices[index] = span
         for formula in within(index, *span):
             child.add(rules.assume(formula))
         child.focus(*terms)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..kernel.polynomials import Poly, atomic, constant, inverse, normal
 from ..kernel.terms import Lambda, Term, var
-from ..kernel.theories import EXPERT, i, w
+from ..kernel.theories import EXPERT, w
 from ..search.algebra import as_linear
 from .frames import Frame
 from .meanings import distributions
@@ -25,7 +25,8 @@ def _as_sums(frame: Frame, atom: Term) -> Iterator[tuple[Span, Lambda]]:
         yield EXPERT, Lambda(("@",), w(atom.args[0], var("@")))
     if atom.op == "sum":
         yield span_of(atom), summand(atom)
-        for inner in inner_sums(atom)[:1]:
+        # The algorithm's own total is left whole, as each of its rounds has another distribution.
+        for inner in inner_sums(atom)[:1] if "p/2" not in atom.free else ():
             yield span_of(inner), summand(swapped(atom, inner).conclusion.args[1])
 
 
@@ -36,15 +37,12 @@ def gatherings(frame: Frame, poly: Poly) -> Iterator[Gathered]:
             options.setdefault(span, []).append((atom, term))
     index = frame.new_variable("k", poly.term)
     for span, sums in options.items():
-        # The algorithm's own total is often better left whole, when a mixture of experts is compared with it.
-        apart = [(atom, term) for atom, term in sums if atom.op != "sum" or span_of(atom) == span or "p/2" not in atom.free]
-        for chosen in [sums] if len(apart) in (0, len(sums)) else [apart, sums]:
-            body, rest = Poly(), poly
-            for atom, term in chosen:
-                coefficient, rest = quotient_by(rest, atom)
-                body += coefficient * normal(term(index))
-            for share in _shares(frame, index, span, body, rest):
-                yield Gathered(index, span, body + share)
+        body, rest = Poly(), poly
+        for atom, term in sums:
+            coefficient, rest = quotient_by(rest, atom)
+            body += coefficient * normal(term(index))
+        for share in _shares(frame, index, span, body, rest):
+            yield Gathered(index, span, body + share)
 
 
 def _shares(frame: Frame, index: Term, span: Span, body: Poly, rest: Poly) -> Iterator[Poly]:
@@ -67,7 +65,7 @@ def _shares(frame: Frame, index: Term, span: Span, body: Poly, rest: Poly) -> It
         share = parts[0] if parts else Poly()
         if frame.context.plausible(rest - share * count):
             yield share
-            if not (rest - share * count).terms:
+            if not (rest - share * count).terms or (frame.is_run and span != EXPERT):
                 return
     if frame.context.show(count, True, 0):
         yield rest * inverse(count)

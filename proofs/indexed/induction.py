@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from ..kernel import rules
-from ..kernel.polynomials import Poly, atomic, constant, inverse, normal
+from ..kernel.polynomials import Poly, constant, inverse, normal
 from ..kernel.rules import Theorem
 from ..kernel.terms import ONE, Term, le, ln, make, num, substitute, var
 from ..kernel.theories import ALGORITHMS, best, columns, epsilon, n, rows
-from ..search.algebra import as_linear, involves, is_unknown, unknowns, with_value
+from ..search.algebra import as_linear, involves, unknowns, with_value
 from ..search.deduction import combined, given, restated, sign_formula
 from .frames import Frame
 from .instances import indices_in_play
@@ -34,7 +34,7 @@ def _moved(frame: Frame, poly: Poly, clock: Term, to: Term) -> Poly:
     return poly
 
 
-def _starts(frame: Frame, poly: Poly, clock: Term) -> list[Term]:
+def _starts(frame: Frame, poly: Poly, clock: Term, later: bool) -> list[Term]:
     """The clock's value before anything has accumulated, the one after, and other times that the goal speaks of."""
     empty, others = [], []
     for atom in unknowns(poly):
@@ -43,25 +43,20 @@ def _starts(frame: Frame, poly: Poly, clock: Term) -> list[Term]:
         elif time is not None:
             others.append(normal(time))
     numbers = [start.constant for start in empty if start.constant is not None]
-    first = [constant(max(numbers) + k) for k in (0, 1)] if len(numbers) == len(empty) else empty
+    first = [constant(max(numbers) + k) for k in ((0, 1) if later else (0,))] if len(numbers) == len(empty) else empty
     starts = dict.fromkeys(start.term for start in (*others, *first))
     return [start for start in starts if clock.name not in start.free and frame.evident(le(start, clock))]
 
 
-def _invariants(frame: Frame, poly: Poly, clock: Term, now: Term, start: Term) -> Iterator[Poly]:
+def _invariants(frame: Frame, poly: Poly, clock: Term, now: Term) -> Iterator[Poly]:
     """Statements about round `now` that are the goal when the clock is reached."""
     moved, timed = _moved(frame, poly, clock, now), _moved(frame, poly, clock, now) - poly
     rest = Poly((m, c) for m, c in poly.terms.items() if m not in timed.terms)
     parts = as_linear(rest, clock)
     steady = moved + parts[0] * normal(now - clock) if parts else moved
     yield steady
-    if any(involves(atomic(atom), clock) for atom in poly.atoms() if atom is not clock and not is_unknown(atom)):
-        yield with_value(moved, clock, now)
-    if frame.statement.about != "none" and start.op == "num" and start.value == 0:
-        # Whatever is to spare at the start, spent evenly over the rounds.
-        spare = frame.simplified(normal(substitute(steady.term, {now.name: start})))[0]
-        if spare.terms and not any(x.args for x in unknowns(spare)):
-            yield steady + spare * (normal(now / clock) - constant(1))
+    if not frame.is_run and (throughout := with_value(moved, clock, now)).term is not steady.term:
+        yield throughout
 
 
 def by_induction(frame: Frame, poly: Poly, strict: bool, solve: Solver, *, assuming: bool) -> Theorem | None:
@@ -70,8 +65,8 @@ def by_induction(frame: Frame, poly: Poly, strict: bool, solve: Solver, *, assum
     clocks = dict.fromkeys(x for time in times for x in normal(time).atoms() if x.op == "var" and not x.args)
     now = frame.new_variable("s", poly.term)
     for clock in sorted(clocks, key=lambda x: x in frame.indices):
-        for start in _starts(frame, poly, clock):
-            for invariant in _invariants(frame, poly, clock, now, start):
+        for start in _starts(frame, poly, clock, later=strict or not frame.is_run):
+            for invariant in _invariants(frame, poly, clock, now):
                 if found := _inductively(frame, invariant, strict, (start, clock), now, solve, assuming):
                     return frame.context.combined(sign_formula(poly, strict), [(1, [found])])
     return None
@@ -87,7 +82,7 @@ def _inductively(
     formula, held, span = sign_formula(invariant, strict), sign_formula(before, strict), (start + 1, clock)
     if (key := ("round", invariant.term, start, clock, assuming and strict, assuming)) not in frame.memo:
         frame.memo[key] = inner = frame.inside(now, span, invariant.term, before.term)
-        inner.history |= {"induction"}
+        inner.history |= {"induction", "round"}
         if assuming:
             inner.add(rules.assume(held), cited=True)
     step = solve(frame.memo[key], *((invariant, strict) if assuming else (invariant - before, False)))

@@ -137,12 +137,14 @@ def bearing(frame: Frame, poly: Poly, prove: Prover) -> Bearing:
     linked: dict[Theorem, None] = {}
     others: dict[Theorem, None] = {}
     waiting: dict[Term, None] = {}
+    wanted = () if any(move.startswith(("sum", "round")) for move in frame.history) else frame.cited
     for _ in range(PASSES):
         size = len(linked) + len(others)
         for source in frame.stated:
             if source not in frame.cited and not _may_bear(frame, source, reached):
                 continue
-            for found in islice(_instances(frame, source, terms, prove), MOST_INSTANCES):
+            how = prove if source in frame.cited else frame.evident
+            for found in islice(_instances(frame, source, terms, how), MOST_INSTANCES):
                 names, _, conclusion = prefix(found.conclusion)
                 if conclusion.op == "integer" or (names and found.conclusion.op != "implies"):
                     continue
@@ -164,7 +166,7 @@ def bearing(frame: Frame, poly: Poly, prove: Prover) -> Bearing:
                     linked[own], _ = None, others.pop(own, None)
                     reached |= dict.fromkeys(entries)
                     terms.append(quantity.term)
-                elif not near and quantity.terms and own not in others and (source in frame.cited or not entries):
+                elif not near and quantity.terms and own not in others and (not entries or source in wanted):
                     others[own] = None
                     terms.append(quantity.term)
         if len(linked) + len(others) == size:

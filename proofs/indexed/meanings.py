@@ -5,11 +5,11 @@ In a round that is in focus, everything is written in terms of p, the inputs, an
 
 from ..kernel.polynomials import Poly, atomic, constant, normal
 from ..kernel.rules import Theorem
-from ..kernel.terms import ZERO, Term, eq, make, total
+from ..kernel.terms import ZERO, Term, eq, make, subterms, total
 from ..kernel.theories import EXPERT, T, columns, n, rows
 from ..search.algebra import as_linear, involves, unknowns, with_value
 from ..search.context import SIDE
-from ..search.deduction import HOLE, combined, congruent, fact, given, law
+from ..search.deduction import HOLE, combined, congruent, fact, given, law, right_side
 from ..search.rewriting import rewritten
 from .frames import Frame
 from .quantifiers import (
@@ -57,6 +57,11 @@ def _applied(frame: Frame, atom: Term, theorem: Theorem | None, *values: Term) -
     return True
 
 
+def _learn(frame: Frame, theorem: Theorem, *values: Term) -> None:
+    if is_plain(found := instance(theorem, values, frame.evident)):
+        frame.learn(found)
+
+
 def _entry(frame: Frame, atom: Term) -> None:
     for position, index in enumerate(atom.args):
         equation = None if T.name in index.free else frame.simplified(normal(index))[1]
@@ -74,6 +79,13 @@ def _entry(frame: Frame, atom: Term) -> None:
         frame.attach(atom, theorem)
 
 
+def _is_listed(frame: Frame) -> bool:
+    """Whether n is known, and the statement can only be about the experts one by one."""
+    size = right_side(frame.context.solved[n]).constant if frame.is_run and n in frame.context.solved else None
+    named = (part.args[1].op == "num" for part in subterms(*frame.statement.claim) if part.name.endswith("/2"))
+    return size is not None and (size == 1 or any(named))
+
+
 def _is_unfolded(frame: Frame, time: Term) -> bool:
     """Whether the weights at this time are written by an equation."""
     return time is ZERO or "closed" in frame.history or (time in frame.rounds and "update" in frame.named)
@@ -85,9 +97,13 @@ def _weight(frame: Frame, atom: Term) -> None:
     if atom.name == "p/2":
         if _is_unfolded(frame, before) or time not in frame.rounds:
             _applied(frame, atom, named.get("p"), *atom.args)
+        elif _is_listed(frame):
+            _learn(frame, weight_lemmas()["p total"], time)
     elif atom.name == "W/1":
         if _is_unfolded(frame, time):
             _applied(frame, atom, named.get("W"), time)
+        elif _is_listed(frame) and after not in frame.rounds:
+            _applied(frame, atom, named["W"], time)
     elif time is ZERO:
         _applied(frame, atom, named.get("start"), atom.args[1])
     elif _is_unfolded(frame, time):
@@ -120,6 +136,9 @@ def _product(frame: Frame, atom: Term) -> None:
 
 def _written_out(frame: Frame, atom: Term) -> bool:
     (first, last), f = span_of(atom), summand(atom)
+    if _is_listed(frame) and last is n:
+        frame.replace(atom, congruent(make("sum", f.body, first, HOLE, name=atom.name), frame.context.solved[n]))
+        return True
     count = normal(last - first + 1).constant
     if count is not None and count <= 0:
         return _applied(frame, atom, law("sum_empty", f, first, last))

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from ..kernel import rules
 from ..kernel.polynomials import normal
+from ..kernel.rules import Theorem
 from ..kernel.statements import Statement
 from ..kernel.terms import Term, le, lt, var
 from ..kernel.theories import epsilon
@@ -18,16 +19,18 @@ from .weights import weight_lemmas
 _LIMITS = (le(epsilon, Fraction(1, 2)), lt(epsilon, 1), le(epsilon, 1))
 
 
-def frame_for(statement: Statement, given: Sequence[Term], focus: Sequence[Term] = (), *, closed: bool = False) -> Frame:
-    """If `closed`, every weight is written as the product of its factors."""
+def frame_for(statement: Statement, given: Sequence[Term], closed: Theorem | None = None) -> Frame:
+    """`closed` gives every weight outright, to be used in place of the update."""
     frame, theory = Frame(statement), statement.theory
-    frame.focus(*focus)
+    frame.focus(*(formula for formula in (*statement.assume, *statement.claim) if formula.op != "forall"))
     roles = {formula: name for name, formula in theory.facts.items() if name in ("W", "p", "start") and frame.is_run}
     roles |= {theory.facts[name]: f"{name} equation" for name in theory.totals if frame.is_run}
     roles |= dict.fromkeys(theory.rules.get("update", ()), "update")
     for item in statement.definitions:
         roles[item.formula] = f"{item.head.name} {'start' if item.is_start else 'equation'}"
     frame.named = {roles[formula]: rules.assume(formula) for formula in given if formula in roles}
+    if closed is not None:
+        frame.named["closed"], frame.history = closed, frozenset(("closed",))
     frame.indices = {var(name): ends for name, ends in theory.indices.items() if name in statement.free}
     if frame.is_run:
         frame.indices[var("best")] = theory.indices["i"]

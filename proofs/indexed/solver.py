@@ -6,19 +6,20 @@ from typing import Any
 from ..kernel import rules
 from ..kernel.polynomials import Poly, atomic, canonical, comparison, normal
 from ..kernel.rules import Theorem
-from ..kernel.terms import Term, as_every, fresh, ln, renamed, var
+from ..kernel.terms import Term, as_every, fresh, le, ln, renamed, var
 from ..kernel.theories import columns, n, rows
 from ..search.algebra import as_linear, unknowns
 from ..search.context import DEPTHS, SIDE, Context, check_time, within_budget
 from ..search.deduction import Fact, absurd, combined, fact, given, joined, law, restated, sign_formula
 from ..search.lemmas import from_logs
 from ..search.rewriting import without_denominators
+from ..search.strategies import open_case
 from . import bounds
 from .frames import Frame
 from .gathering import gatherings
 from .induction import by_induction, potentials
 from .instances import Bearing, bearing
-from .quantifiers import QUANTIFIED, instance, is_plain, summed, summed_strictly
+from .quantifiers import QUANTIFIED, instance, is_plain, prefix, summed, summed_strictly
 from .weights import weight_lemmas
 
 #: For each round of deepening: the depth here, and the depths and the work allowed to each search over the reals.
@@ -29,6 +30,7 @@ LEVELS = (
     (3, DEPTHS, 600_000),
 )
 MOST_CASES = 4
+_CONDITION_WORK = 600_000
 
 
 def prove(frame: Frame, formula: Term, levels: Sequence[int] = range(len(LEVELS))) -> Theorem | None:
@@ -108,17 +110,19 @@ class Search:
         return found and combined(sign_formula(poly, strict), [(1, [found]), *([(-1, [equation])] if equation else [])])
 
     def _condition(self, frame: Frame, formula: Term) -> Theorem | None:
-        if formula.op in QUANTIFIED:
-            return within_budget(self.units * 5, lambda: prove(frame.child(), formula, range(2)))
-        if (found := frame.evident(formula, SIDE)) or formula.op == "integer":
+        """A condition of a cited fact."""
+        if (found := frame.evident(formula, SIDE)) or formula.op == "integer" or "conditions" in frame.history:
             return found
-        poly, equation = frame.simplified(comparison(formula)[1])
-        if "conditions" in frame.history or any(x.args and x in frame.context.integers for x in poly.atoms()):
-            return None
-        if (key := ("conditions",)) not in frame.memo:
-            frame.memo[key] = child = frame.child("conditions")
-            child.stated, child.cited = tuple(filter(is_plain, frame.stated)), ()
-        return within_budget(self.units, lambda: prove(frame.memo[key], formula, range(1)))
+        if formula.op not in QUANTIFIED:
+            poly = frame.simplified(comparison(formula)[1])[0]
+            if any(x.args and x in frame.context.integers for x in poly.atoms()):
+                return None
+        if "conditions" not in frame.memo:
+            frame.memo["conditions"] = child = frame.child("conditions")
+            child.cited = tuple(f for f in frame.cited if all(c.op not in QUANTIFIED for c in prefix(f.conclusion)[1]))
+            child.stated = tuple(f for f in frame.stated if f in child.cited or f not in frame.cited)
+        levels = range(3 if formula.op in QUANTIFIED else 1)
+        return within_budget(_CONDITION_WORK, lambda: prove(frame.memo["conditions"].child(), formula, levels))
 
     def _attempts(
         self, frame: Frame, poly: Poly, strict: bool, depth: int, used: tuple[Term, ...]
@@ -126,11 +130,17 @@ class Search:
         def deeper(inner: Frame, goal: Poly, is_strict: bool) -> Theorem | None:
             return self.solve(inner, goal, is_strict, depth)
 
+        if any(atom.op == "ln" and atom.args[0].free & {"p/2"} for atom in poly.atoms()) and not used:
+            yield from self._by_lines(frame, poly, strict, depth)
         yield self.ground(frame, poly, strict)
         if (key := ("bearing", poly.term)) not in frame.memo:
             frame.memo[key] = bearing(frame, poly, lambda formula: self._condition(frame, formula))
         near: Bearing = frame.memo[key]
         splits = [split for condition in near.open_conditions if (split := _undecided(frame, condition))]
+        if "tuning" not in frame.memo:
+            frame.memo["tuning"] = [frame.in_own_terms(theorem) for theorem in frame.tuning]
+        if "standard" in frame.history:
+            splits += filter(None, (open_case(frame.context, comparison(f.conclusion)[1]) for f in frame.memo["tuning"]))
         splits = splits if sum(move.startswith("case") for move in frame.history) < MOST_CASES else []
         if bits := [split for split in splits if any(x.args and x in frame.context.integers for x in split.atoms())]:
             yield self._by_cases(frame, bits[0], poly, strict, depth)
@@ -140,10 +150,11 @@ class Search:
         if (sides := bounds.two_sides(frame, poly)) and (positive := frame.context.show(sides[0], True, SIDE)):
             logs = self.solve(frame, normal(ln(sides[0].term) - ln(sides[1].term)), strict, depth, used)
             yield logs and given(from_logs(sides[1].term, sides[0].term, strict), positive, logs)
+        inducts = "induction" not in frame.history
+        if inducts and ("update" in frame.named or not all(map(is_plain, frame.cited))):
+            yield self._by_potential(frame, poly, strict, depth)
         yield self._by_gathering(frame, poly, strict, depth)
-        if "induction" not in frame.history:
-            yield by_induction(frame, poly, strict, deeper, assuming=False)
-            yield self._by_potential(frame, poly, strict, depth) if "update" in frame.named or frame.cited else None
+        yield by_induction(frame, poly, strict, deeper, assuming=False) if inducts else None
         if depth == 0:
             return
         for known in self._bounds(frame, poly, near):
@@ -152,13 +163,22 @@ class Search:
         if not used:
             for split in splits[:2]:
                 yield self._by_cases(frame, split, poly, strict, depth)
-            if "induction" not in frame.history:
-                yield by_induction(frame, poly, strict, deeper, assuming=True)
+            yield by_induction(frame, poly, strict, deeper, assuming=True) if inducts else None
+
+    def _by_lines(self, frame: Frame, poly: Poly, strict: bool, depth: int) -> Iterator[Theorem | None]:
+        """The logarithm of a mean over the experts is nearly always bounded by a tangent or by a chord."""
+        if any(x.name == "mistake/1" for x in unknowns(poly)):
+            return
+        for theorem in bounds.tangents(frame, poly):
+            known = fact(frame.in_own_terms(theorem))
+            yield self._by_eliminating(frame, known, poly, strict, 0, (known.poly.term,), logs_only=True)
+        for theorem in bounds.lines(frame, poly, self.ground):
+            if logs := bounds.in_logarithms(frame, fact(frame.in_own_terms(theorem)), bounds.logged_atoms(poly)):
+                yield self._by_eliminating(frame, logs, poly, strict, 0, (logs.poly.term,), logs_only=True)
 
     def _with_facts(self, frame: Frame, poly: Poly, strict: bool, near: Bearing) -> Iterator[Theorem | None]:
-        if "tuning" not in frame.memo:
-            frame.memo["tuning"] = [frame.in_own_terms(theorem) for theorem in frame.tuning]
-        tuning = frame.memo["tuning"]
+        is_inner = any(move.startswith(("sum", "round")) for move in frame.history)
+        tuning = frame.memo["tuning"] if self.level > 1 or not is_inner else []
         options = [near.linked, near.linked + near.others]
         if self.level:
             polys = [poly, *(comparison(known.conclusion)[1] for known in options[1])]
@@ -181,13 +201,14 @@ class Search:
                     yield logs
 
     def _by_eliminating(
-        self, frame: Frame, known: Fact, poly: Poly, strict: bool, depth: int, used: tuple[Term, ...]
+        self, frame: Frame, known: Fact, poly: Poly, strict: bool, depth: int, used: tuple[Term, ...], logs_only: bool = False
     ) -> Theorem | None:
         """Take from the goal the multiple of a fact that removes an atom."""
         shared = [
             atom
             for atom in reversed(poly.atoms())
             if atom in known.poly.atoms() and not all(map(frame.is_parameter, unknowns(atomic(atom))))
+            and (atom.op == "ln" or not logs_only)
         ]
         for atom in sorted(shared, key=lambda atom: atom.op != "ln")[:3]:
             mine, its = as_linear(poly, atom), as_linear(known.poly, atom)
@@ -226,10 +247,12 @@ class Search:
             return self.solve(inner, goal, is_strict, depth)
 
         for multiple, time, expert in potentials(frame, poly):
-            share = instance(weight_lemmas()["w within W"], (time, expert), frame.evident)
+            lemma = weight_lemmas()["w below W" if strict and frame.evident(le(2, n)) else "w within W"]
+            share = instance(lemma, (time, expert), frame.evident)
             logs = is_plain(share) and bounds.in_logarithms(frame, fact(frame.in_own_terms(share)), ())
-            if logs and (sign := frame.context.show(multiple, False, SIDE)):
-                if found := by_induction(frame, poly - multiple * logs.poly, strict, deeper, assuming=False):
+            if logs and (sign := frame.context.show(multiple, logs.strict, SIDE)):
+                rest = poly - multiple * logs.poly
+                if found := by_induction(frame, rest, strict and not logs.strict, deeper, assuming=False):
                     return combined(sign_formula(poly, strict), [(1, [found]), (1, [sign, logs.theorem])])
         return None
 

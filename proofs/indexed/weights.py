@@ -3,11 +3,11 @@
 from functools import cache
 
 from ..kernel.polynomials import normal
-from ..kernel.rules import Theorem, assume
-from ..kernel.terms import ONE, ZERO, Term, eq, le, lt, total, var, within
-from ..kernel.theories import EXPERT, ROUND, T, W, i, t, theory, w
+from ..kernel.rules import Theorem, assume, discharge
+from ..kernel.terms import ONE, ZERO, Lambda, Term, eq, le, lt, total, var, within
+from ..kernel.theories import EXPERT, ROUND, T, W, i, n, t, theory, w
 from ..search.context import Context
-from ..search.deduction import combined
+from ..search.deduction import HOLE, combined, congruent, law
 from ..search.lemmas import unmetered
 from .quantifiers import everywhere, instance, summed, summed_strictly, term_below_sum
 
@@ -30,6 +30,19 @@ def _derived() -> dict[str, Theorem]:
     positive = everywhere(t, TIME, combined(lt(0, W(t)), [(1, [some]), (-1, [whole])]))
     share = everywhere(t, TIME, everywhere(i, EXPERT, combined(le(w(t, i), W(t)), [(1, [one]), (-1, [whole])])))
 
+    def strictly(case: Context) -> Theorem | None:
+        """Split off the last expert: either i is among the others, or i is the last and the others weigh something."""
+        others, k = (ONE, n - 1), var("k")
+        each = instance(facts["positive"], (t, k), case.assuming(*within(k, *others)).prove)
+        last = instance(law("sum_last", Lambda((k.name,), w(t, k)), *EXPERT), (), case.prove)
+        if (same := case.equal(eq(i, n))) is None:
+            parts = [term_below_sum(k, others, each, i, case.prove), instance(facts["positive"], (t, n), case.prove)]
+        else:
+            parts = [summed_strictly(k, others, each, case.prove), congruent(w(t, HOLE), same)]
+        return combined(lt(w(t, i), W(t)), [*((1, [found(part)]) for part in parts), (-1, [last]), (-1, [whole])])
+
+    several = sizes.assuming(*within(t, *TIME), *within(i, *EXPERT), le(2, n))
+    below = discharge(le(2, n), found(several.cases(normal(i - n), lt(w(t, i), W(t)), strictly)))
     p, before = var("p", t, i), W(t - 1)
     scale, ratio = instance(positive, (t - 1,), playing), instance(facts["p"], (t, i), playing)
     weight = combined(eq(w(t - 1, i), p * before), [(-normal(before), [ratio])], extra=[scale])
@@ -42,6 +55,7 @@ def _derived() -> dict[str, Theorem]:
     return {
         "W positive": positive,
         "w within W": share,
+        "w below W": everywhere(t, TIME, everywhere(i, EXPERT, below)),
         "w from p": everywhere(t, ROUND, everywhere(i, EXPERT, weight)),
         "p positive": each(lt(0, p), facts["positive"], 1),
         "p at most one": each(le(p, 1), share, -1),

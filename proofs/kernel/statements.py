@@ -1,9 +1,9 @@
 """A statement, and the theorems that it takes to prove one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from .definitions import Definition, check_definitions
 from .errors import Invalid, spend
@@ -14,8 +14,10 @@ from .terms import (
     BINDERS,
     FORMULAS,
     FUNCTIONS,
+    ONE,
     RANGED,
     RELATIONS,
+    ZERO,
     Symbol,
     Term,
     base_name,
@@ -33,6 +35,10 @@ from .terms import (
 from .theories import ALGORITHMS, Theory, theory
 
 RESERVED = frozenset((*FUNCTIONS, "sum", "prod", "argmin", "min", "max", "log", "e", "integer"))
+
+
+#: For each family, limits on its indices: a position, and the first and last value there.
+Domains: TypeAlias = Mapping[Symbol, Sequence[tuple[int, Term, Term | None]]]
 
 
 class Goal(NamedTuple):
@@ -96,20 +102,49 @@ class Statement:
         rules = [part for name, parts in self.theory.rules.items() if name not in self.without for part in parts]
         return (*self.theory.facts.values(), *rules, *(item.formula for item in self.definitions), *self.ranges)
 
+    @cached_property
+    def domains(self) -> Domains:
+        """The indices at which each family has a value. A defined family's follow from the names in its equations."""
+        found: dict[Symbol, Sequence[tuple[int, Term, Term | None]]]
+        found = {name: [(place, *ends) for place, ends in enumerate(spans)] for name, spans in self.theory.symbols.items()}
+        for item in self.definitions:
+            alike = [other for other in self.definitions if other.head.name == item.head.name]
+            limits: list[tuple[int, Term, Term | None]] = [
+                (place, *self.theory.indices[index.name])
+                for place, index in enumerate(item.head.args)
+                if index.name in self.theory.indices and not (place == 0 and item.recursive)
+            ]
+            if item.recursive or item.is_start:
+                first = ZERO if any(other.is_start for other in alike) else ONE
+                last = self.theory.indices.get("t", (ONE, None))[1] if any(o.recursive for o in alike) else ZERO
+                limits.append((0, first, last))
+            found[item.head.name] = [*found.get(item.head.name, ()), *limits]
+        return found
+
+    def _where_used(self, definition: Definition) -> Term:
+        """A formula that has a value if the definition's body has one throughout the family's domain."""
+        if clash := set(definition.parameters).intersection(self.theory.symbols):
+            raise Invalid(f"{min(clash)} cannot be an index of {show(definition.head)}")
+        later = [le(1, definition.head.args[0])] if definition.recursive else []
+        formula = implies(*_in_domain(definition.head, self.domains), *later, le(0, definition.body))
+        for name in reversed(definition.parameters):
+            formula = forall(name, formula)
+        return formula
+
     def goals(self) -> list[Goal]:
         """That each formula has a value, given the assumptions before it; and last, the claim's comparisons."""
         goals, given = [], self.setting + self.premises
         for formula in self.assume:
-            goals += [Goal(given, condition) for condition in defined(formula, self.theory)]
+            goals += [Goal(given, condition) for condition in defined(formula, self.domains)]
             given += (formula,)
         if self.update is not None:
             # The theory's weights are positive only because the factor is, so that may not be used to show it.
             name, least, _ = ALGORITHMS[self.about]
             x, apart = var(name), tuple(formula for formula in given if formula is not self.theory.facts["positive"])
-            for condition in (*defined(self.update, self.theory), lt(0, self.update)):
+            for condition in (*defined(self.update, self.domains), lt(0, self.update)):
                 goals.append(Goal(apart, forall(name, implies(le(least, x), le(x, 1), condition))))
-        for formula in (*(definition.formula for definition in self.definitions), *self.claim):
-            goals += [Goal(given, condition) for condition in defined(formula, self.theory)]
+        for formula in (*map(self._where_used, self.definitions), *self.claim):
+            goals += [Goal(given, condition) for condition in defined(formula, self.domains)]
         return [*dict.fromkeys(goals), *(Goal(given, formula) for formula in self.claim)]
 
     def check_proof(self, theorems: Sequence[Theorem]) -> None:
@@ -148,22 +183,27 @@ def is_literal_integer(term: Term) -> bool:
     return value is not None and value.denominator == 1
 
 
-def defined(term: Term, meanings: Theory) -> Iterator[Term]:
+def _in_domain(entry: Term, domains: Domains) -> Iterator[Term]:
+    for place, first, last in domains.get(entry.name, ()):
+        index = entry.args[place]
+        yield from (integer(index), le(first, index)) if last is None else within(index, first, last)
+
+
+def defined(term: Term, domains: Domains) -> Iterator[Term]:
     """The conditions for a term or formula, exactly as it is written, to have a value."""
     spend(1)
     op, args = term.op, term.args
     if op == "implies":
-        yield from defined(args[0], meanings)
-        yield from (implies(args[0], condition) for condition in defined(args[1], meanings))
+        yield from defined(args[0], domains)
+        yield from (implies(args[0], condition) for condition in defined(args[1], domains))
         return
     if op in BINDERS:
-        yield from _defined_under(term, meanings)
+        yield from _defined_under(term, domains)
         return
     for arg in args:
-        yield from defined(arg, meanings)
-    if op == "var" and term.name in meanings.symbols:
-        for index, (first, last) in zip(args, meanings.symbols[term.name], strict=True):
-            yield from within(index, first, last)
+        yield from defined(arg, domains)
+    if op == "var":
+        yield from _in_domain(term, domains)
     elif op == "div" and not (args[1].op == "num" and args[1].value):
         yield lt(0, args[1] ** 2)
     elif op in ("ln", "log2"):
@@ -177,18 +217,18 @@ def defined(term: Term, meanings: Theory) -> Iterator[Term]:
         yield lt(0, args[0] ** 2)
 
 
-def _defined_under(binder: Term, meanings: Theory) -> Iterator[Term]:
+def _defined_under(binder: Term, domains: Domains) -> Iterator[Term]:
     # The conditions mention the theory's sizes, which the bound name must not capture.
-    name = fresh(binder.name, binder.free.union(meanings.symbols)) if binder.name in meanings.symbols else binder.name
+    name = fresh(binder.name, binder.free.union(domains)) if binder.name in domains else binder.name
     if binder.op in RANGED and name in binder.free:
-        name = fresh(name, binder.free.union(meanings.symbols))
+        name = fresh(name, binder.free.union(domains))
     body, guards = renamed(binder.args[0], binder.name, name), tuple[Term, ...]()
     if binder.op in RANGED:
         first, last = binder.args[1:]
         guards = within(var(name), first, last)
         for bound in (first, last):
-            yield from defined(bound, meanings)
+            yield from defined(bound, domains)
             yield integer(bound)
         if binder.op not in ("sum", "prod"):
             yield le(first, last)
-    yield from (forall(name, implies(*guards, condition)) for condition in defined(body, meanings))
+    yield from (forall(name, implies(*guards, condition)) for condition in defined(body, domains))

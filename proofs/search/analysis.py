@@ -199,10 +199,11 @@ def from_a_point(context: Context, poly: Poly, strict: bool, depth: int, x: Term
                 away = samples.signs(atomic(x) - point)
                 if (samples.signs(form.slope) * away).min() < 0:
                     continue
-                on_the_way = (samples.moved(x, there + share * (here - there)) for share in (0.5, 0.03))
-                if all((part.signs(form.slope) * away).min() >= 0 for part in on_the_way):
-                    if (value := _value_at(samples, form, x, point, strict)) >= 0:
-                        options.append((rank, value, len(options), form, point))
+                with np.errstate(all="ignore"):
+                    on_the_way = [samples.moved(x, there + share * (here - there)) for share in (0.5, 0.03)]
+                rising = all((part.signs(form.slope) * away).min() >= 0 for part in on_the_way)
+                if rising and (value := _value_at(samples, form, x, point, strict)) >= 0:
+                    options.append((rank, value, len(options), form, point))
         context.memo[key] = sorted(options)[:4]
     for *_, form, point in context.memo[key]:
         if found := _undivided(context, form, poly, _from(context, form, strict, depth, x, point)):

@@ -64,7 +64,7 @@ def _inconsistent(context: Context, poly: Poly, strict: bool) -> Theorem | None:
 def _attempts(context: Context, poly: Poly, strict: bool, depth: int) -> Iterator[Theorem | None]:
     if context.memo.setdefault(("added", poly.term, strict), depth) >= depth:
         yield by_adding(context, poly, strict)
-    if (split := _open_case(context, poly)) is not None:
+    if (split := open_case(context, poly)) is not None:
         if depth > 0:
             yield context.show_by_cases(split, poly, strict, depth)
         return
@@ -145,7 +145,7 @@ def _in_several_unknowns(context: Context, poly: Poly, strict: bool, depth: int)
     if depth > 1:
         yield by_intervals(context, poly, 60 * depth)
         for known in context.linked(poly):
-            if (split := _open_case(context, known.poly)) is not None:
+            if (split := open_case(context, known.poly)) is not None:
                 yield _with_facts_relearned(context, split, known, poly, strict, depth - 1)
                 break
         for change in roots[:1]:
@@ -171,7 +171,7 @@ def _with_facts_relearned(
     return context.cases(split, sign_formula(poly, strict), attempt)
 
 
-def _open_case(context: Context, poly: Poly) -> Poly | None:
+def open_case(context: Context, poly: Poly) -> Poly | None:
     """A quantity whose sign decides what an atom is: a piece of abs, min or max, a base that may be 0."""
     for atom in all_atoms(poly):
         first, last = (

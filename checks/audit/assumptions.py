@@ -1,0 +1,71 @@
+"""Assumptions that cannot all hold, or that hold for fewer sizes than a reader would think."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from ...proofs.indexed.quantifiers import prefix
+from ...proofs.kernel.models import Model
+from ...proofs.kernel.printing import show
+from ...proofs.kernel.statements import Statement
+from ...proofs.kernel.terms import ONE, RELATIONS, Term, le, make, num, substitute
+from ...proofs.kernel.theories import ALGORITHMS, epsilon
+from ...proofs.proving import SHORT, Attempt
+from ...reference.errors import BadInput
+from ..counterexamples import find_instance
+from .deciding import evaluated
+
+_DENIALS = {"le": ("gt",), "lt": ("ge",), "ge": ("lt",), "gt": ("le",), "eq": ("lt", "gt")}
+_TRUE = (le(0, 0),)
+_SIZES = (1, 2, 3, 10, 100, 1000)
+
+
+def caveats(statement: Statement) -> list[str]:
+    """What a reader should know about the assumptions. Raises BadInput if they contradict each other."""
+    return list(_caveats(replace(statement, claim=_TRUE, premises=(), without=()))) if statement.assume else []
+
+
+@lru_cache(maxsize=1024)
+def _caveats(bare: Statement) -> tuple[str, ...]:
+    if find_instance(bare) is not None:
+        return tuple(_excluded_sizes(bare))
+    for position in reversed(range(len(bare.assume))):
+        others, (_, ranges, formula) = bare.assume[:position] + bare.assume[position + 1 :], prefix(bare.assume[position])
+        # An assumption on every round and expert must hold of the first.
+        formula = substitute(formula, dict.fromkeys(prefix(bare.assume[position])[0], ONE)) if ranges else formula
+        for denial in _DENIALS.get(formula.op, ()):
+            if Attempt(replace(bare, claim=(make(denial, *formula.args),), assume=others)).run(SHORT):
+                raise BadInput(_contradiction(bare, bare.assume[position], others))
+    return ("No values that meet the assumptions were found, so they may contradict each other.",)
+
+
+def _contradiction(bare: Statement, formula: Term, others: tuple[Term, ...]) -> str:
+    known = [", ".join(map(show, others))] if others else []
+    if bare.about in ALGORITHMS:
+        known.append(f"what {bare.about} requires (n >= 1, T >= 1, {'epsilon > 0' if bare.about == 'hedge' else '0 < epsilon < 1'}, inputs in range)")
+    return f"the assumptions contradict each other: {show(formula)} " + (f"cannot hold with {' and '.join(known)}" if known else "is false")
+
+
+def _excluded_sizes(bare: Statement) -> Iterator[str]:
+    """An equation for epsilon may put it out of range, and so drop some n and T that nothing else rules out."""
+    sized = [f for f in bare.assume if f.op in RELATIONS and f.free <= {"n", "T", "epsilon"}]
+    tunings = [f for f in sized if f.op == "eq" and epsilon in f.args and f.free - {"epsilon"}]
+    if not tunings or bare.about not in ALGORITHMS:
+        return
+    value = tunings[0].args[tunings[0].args[0] is epsilon]
+    limits = [f for key, f in bare.theory.facts.items() if key.startswith("epsilon")]
+    limits += [f for f in sized if "epsilon" in f.free and f is not tunings[0]]
+    if "epsilon" in value.free:
+        return
+    claim = tuple(substitute(limit, {"epsilon": value}) for limit in limits)
+    test = Statement(claim, tuple(f for f in sized if "epsilon" not in f.free))
+    lost = [
+        (experts, rounds)
+        for experts in _SIZES
+        for rounds in _SIZES
+        if (found := evaluated(test, Model({"n": num(experts), "T": num(rounds)}))) and found.verdict != "holds"
+    ]
+    examples = ["n = 1"] if (1, _SIZES[-1]) in lost else []
+    examples += [f"n = {experts} with T = {rounds}" for experts, rounds in lost if experts > 1 or not examples][:2]
+    if examples:
+        yield f"{show(tunings[0])} is out of range for some sizes, such as {', '.join(examples)}. They are not covered."

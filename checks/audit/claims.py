@@ -1,0 +1,121 @@
+"""`prove`: one claim, judged."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ...proofs.certificates import Example, write_certificate
+from ...proofs.language.scope import BASES, Reading, Scope, conditions
+from ...proofs.kernel.statements import Statement
+from ...reference.errors import BadInput
+from ..counterexamples import witness
+from .assumptions import caveats
+from .deciding import Clock, Decision, Evidence, decide, second_opinions
+from .repairs import repairs
+from .results import Result
+from .values import failing_sides
+
+
+def prove(
+    claim: str,
+    assume: Iterable[str] = (),
+    integers: Iterable[str] = (),
+    about: str | None = None,
+    *,
+    update: str | None = None,
+    certificate: str | os.PathLike[str] | None = None,
+    checks: bool = False,
+    timeout: float | None = None,
+) -> Result:
+    """Prove a claim for all values, or refute it. With `checks`, z3 and hypothesis look at a proved claim too.
+
+    >>> prove("ln(1 - x) >= -x - x^2", assume=["0 <= x <= 1/2"]).verdict
+    'proved'
+    >>> prove("exp(x) > 1 + x").witness
+    {'x': Fraction(0, 1)}
+    """
+    clock, reading = Clock.started(timeout), read_claim(claim, assume, integers, about, update)
+    decisions = {}
+    for base in bases_of(reading):
+        notes = caveats(reading(base))
+        decisions[base] = decision = decide(reading(base), clock)
+        decision.notes += notes
+        if checks and not decision.checks:
+            decision.checks = confirmed(decision, clock)
+    return Result(**result_fields(decisions, None if certificate is None else Path(certificate), timeout))
+
+
+def read_claim(
+    claim: str, assume: Iterable[str], integers: Iterable[str], about: str | None, update: str | None
+) -> Reading[Statement]:
+    assumptions, names = ([texts] if isinstance(texts, str) else list(texts) for texts in (assume, integers))
+    if strange := [text for text in (claim, *assumptions, *names) if not isinstance(text, str)]:
+        raise BadInput(f"claims, assumptions and names are given as text, not as {type(strange[0]).__name__}")
+    scope = Scope().speaking_about(about or "none")
+    scope = scope if update is None else scope.updating(update)
+    for name in names:
+        scope = scope.declaring(name, whole=True)
+    # An index that the claim leaves free is the claim's own. Any other stands for every round, or every expert.
+    own = frozenset().union(*(part.free for part in scope.comparisons(claim)("e")))
+    texts = [text for assumption in assumptions for text in conditions(assumption)]
+    indices = [{name for part in scope.comparisons(text)("e") for name in part.free} & set(scope.theory.indices) for text in texts]
+    for text, used in zip(texts, indices, strict=True):
+        scope = scope.assuming(text) if used and not used <= own else scope
+    return scope.statement(claim, [text for text, used in zip(texts, indices, strict=True) if used <= own])
+
+
+def bases_of(*readings: Reading[Statement]) -> tuple[str, ...]:
+    """Both, if a bare `log` makes them differ."""
+    return BASES if any(reading("e") != reading("2") for reading in readings) else BASES[:1]
+
+
+def confirmed(decision: Decision, clock: Clock) -> list[Any]:
+    checks = second_opinions(decision.statement, clock)
+    if decision.verdict == "proved" and any(check.example for check in checks):
+        raise RuntimeError("the kernel accepted both a proof and a counterexample; please report this claim")
+    return checks
+
+
+def overall(verdicts: Iterable[str]) -> str:
+    """One verdict for the readings of a bare `log`."""
+    found = set(verdicts)
+    if len(found) == 1:
+        return found.pop()
+    if found == {"proved", "refuted"}:
+        return "ambiguous"
+    return "undefined" if "undefined" in found else "bounded" if found == {"proved", "bounded"} else "unknown"
+
+
+def saved(evidence: Evidence | None, path: Path | None) -> str | None:
+    if evidence is None or path is None:
+        return None
+    write_certificate(path, evidence.certificate())
+    return str(path)
+
+
+def result_fields(decisions: Mapping[str, Decision], path: Path | None, timeout: float | None) -> dict[str, Any]:
+    """A Result's attributes. With two readings, the one shown is the first that has the overall verdict or fails."""
+    if len(decisions) == 1 or len({decision.statement for decision in decisions.values()}) == 1:
+        return _fields(next(iter(decisions.values())), path, timeout)
+    verdict = overall(decision.verdict for decision in decisions.values())
+    shown = min(decisions, key=lambda base: (decisions[base].verdict != verdict, decisions[base].verdict == "proved"))
+    paths = {base: path if path is None or base == shown else path.with_suffix(f".log-{base}{path.suffix}") for base in decisions}
+    each = {base: _fields(decision, paths[base], timeout) for base, decision in decisions.items()}
+    readings = {base: Result(**fields) for base, fields in each.items()}
+    return each[shown] | {"verdict": verdict, "readings": readings, "repairs": lambda: readings[shown].repairs}
+
+
+def _fields(decision: Decision, path: Path | None, timeout: float | None) -> dict[str, Any]:
+    statement, evidence = decision.statement, decision.evidence
+    text = statement.describe()
+    fields = {key: text[key] for key in ("claim", "assume", "integers", "about", "update")}
+    fields |= {"verdict": decision.verdict, "checks": decision.checks, "notes": list(decision.notes)}
+    fields |= {"statement": statement, "evidence": evidence, "certificate": saved(evidence, path)}
+    if isinstance(evidence, Example):
+        fields |= {"witness": witness(evidence), "sides": list(failing_sides(evidence))}
+        fields["repairs"] = partial(repairs, evidence, timeout)
+        if evidence.verdict == "undefined":
+            fields["notes"].append(f"There it has {evidence.evaluation.undefined}.")
+    return fields

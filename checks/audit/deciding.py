@@ -1,0 +1,122 @@
+"""Deciding one statement: searches for a proof and for a counterexample take turns, each time with more work."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from ...proofs.certificates import Example, Proof
+from ...proofs.kernel.errors import Exhausted, Invalid, budget
+from ...proofs.kernel.models import Model
+from ...proofs.kernel.printing import show
+from ...proofs.kernel.statements import Statement
+from ...proofs.proving import LONG, SHORT, Attempt
+from ...proofs.search.context import time_limit
+from ...reference.errors import BadInput
+from ..counterexamples import find_counterexample
+from ..independent import Check, hypothesis_check, z3_check
+
+Evidence: TypeAlias = Proof | Example
+#: Another way to a proof, given the work that it may do.
+Shortcut: TypeAlias = Callable[[int], Proof | None]
+
+_EVALUATION_WORK = 5_000_000
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The user's timeout for one claim."""
+
+    deadline: float | None = None
+
+    @classmethod
+    def started(cls, seconds: float | None) -> "Clock":
+        if seconds is not None and not seconds > 0:
+            raise BadInput(f"the timeout must be a positive number of seconds, not {seconds}")
+        return cls(None if seconds is None else time.monotonic() + seconds)
+
+    @property
+    def left(self) -> float | None:
+        return None if self.deadline is None else self.deadline - time.monotonic()
+
+    @property
+    def is_out(self) -> bool:
+        return (left := self.left) is not None and left <= 0
+
+    def prove(self, attempt: Attempt, units: int) -> Proof | None:
+        with time_limit(self.left):
+            return None if self.is_out else attempt.run(units)
+
+    def refute(self, statement: Statement, effort: int) -> Example | None:
+        return None if self.is_out else find_counterexample(statement, effort=effort, deadline=self.deadline)
+
+
+@dataclass
+class Decision:
+    statement: Statement
+    evidence: Evidence | None = None
+    checks: list[Check] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> str:
+        if self.evidence is not None:
+            return "proved" if isinstance(self.evidence, Proof) else self.evidence.verdict
+        return "bounded" if any((check.tool, check.outcome) == ("z3", "passed") for check in self.checks) else "unknown"
+
+
+def evaluated(statement: Statement, model: Model) -> Example | None:
+    """None if the model misses an assumption or a premise, or cannot be judged."""
+    try:
+        with budget(_EVALUATION_WORK):
+            return Example(statement, model)
+    except (Invalid, Exhausted, RecursionError):
+        return None
+
+
+def second_opinions(statement: Statement, clock: Clock) -> list[Check]:
+    checks = (None if clock.is_out else run(statement, deadline=clock.deadline) for run in (z3_check, hypothesis_check))
+    return [check for check in checks if check is not None]
+
+
+def decide(
+    statement: Statement, clock: Clock, *, first: Shortcut | None = None, last: Shortcut | None = None
+) -> Decision:
+    attempt = Attempt(statement)
+
+    def searches() -> Iterator[Evidence | None]:
+        yield clock.refute(statement, 0)
+        yield first and first(SHORT)
+        yield clock.prove(attempt, SHORT)
+        yield clock.refute(statement, 1)
+        yield first and first(LONG)
+        yield last and last(SHORT)
+        yield clock.prove(attempt, LONG)
+        yield clock.refute(statement, 2)
+
+    if found := next(filter(None, searches()), None):
+        return Decision(statement, found)
+    checks = second_opinions(statement, clock)
+    if found := next((check.example for check in checks if check.example), None):
+        return Decision(statement, found, checks)
+    return Decision(statement, None, checks, _advice(attempt, checks, clock))
+
+
+def _advice(attempt: Attempt, checks: Sequence[Check], clock: Clock) -> list[str]:
+    statement, stuck = attempt.statement, attempt.stuck
+    if clock.is_out:
+        return ["The timeout passed before the searches had finished; a longer one may decide it."]
+    if statement.about == "none":
+        proofs = "adding up facts, logarithms, derivatives, convexity and intervals"
+        examples = "corners, edges of the assumptions, extreme scales and ties"
+        hint = "Bound each variable on both sides, or state the one-variable lemma behind it as a step and cite that."
+    else:
+        proofs = "term-by-term bounds, induction and the potential method"
+        examples = "small games" if statement.about == "game" else "small runs and adversaries"
+        hint = "In a proof file, state the intermediate steps, such as the bound for one round, and cite them."
+    notes = [f"Tried to prove it by {proofs}; and to refute it at {examples}."]
+    if stuck is not None and stuck not in statement.claim:
+        hint = f"It could not be shown that every term has a value, which needs {show(stuck)}. Assuming that may help."
+    if any(check.outcome == "passed" for check in checks):
+        notes.append("No check found a counterexample, so it may well be true.")
+    return [*notes, hint]

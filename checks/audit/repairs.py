@@ -1,0 +1,217 @@
+"""The nearest statements to a false one that the kernel proves."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from math import floor, log10
+from typing import NamedTuple
+
+from ...proofs.certificates import Example
+from ...proofs.kernel.errors import meter
+from ...proofs.kernel.printing import show
+from ...proofs.kernel.statements import Statement
+from ...proofs.kernel.terms import BINDERS, Rational, Term, le, lt, make, num, var
+from ...proofs.kernel.theories import ALGORITHMS, T, epsilon, n
+from ...proofs.proving import SHORT, Attempt
+from ..counterexamples import find_instance
+from .deciding import Clock, evaluated
+from .results import Repair
+
+MOST_REPAIRS = 3
+#: Searches for counterexamples, and work on proofs, that one claim's repairs may use.
+MOST_SEARCHES, MOST_WORK = 60, 1_500_000
+DIGITS = 4
+_WEAK = {"lt": "le", "gt": "ge"}
+_REVERSED = {"le": ("ge",), "lt": ("ge",), "ge": ("le",), "gt": ("le",), "eq": ("le", "ge")}
+
+
+class Edit(NamedTuple):
+    statement: Statement
+    change: str
+
+
+class _Search:
+    def __init__(self, example: Example, clock: Clock) -> None:
+        self.statement, self.models, self.clock = example.statement, [example.model], clock
+        self.searches, self.work = MOST_SEARCHES, MOST_WORK
+
+    def survives(self, statement: Statement) -> bool:
+        """Whether no counterexample, old or new, is found for it."""
+        if any((found := evaluated(statement, model)) and found.verdict != "holds" for model in self.models):
+            return False
+        self.searches -= 1
+        if self.searches >= 0 and (found := self.clock.refute(statement, 0)):
+            self.models.append(found.model)
+            return False
+        return self.searches >= 0
+
+    def holds(self, statement: Statement) -> bool:
+        if self.work <= 0 or not self.survives(statement):
+            return False
+        before = meter.spent
+        proof = self.clock.prove(Attempt(statement), SHORT // 2)
+        self.work -= meter.spent - before
+        return proof is not None and (statement.assume == self.statement.assume or find_instance(statement) is not None)
+
+
+def repairs(example: Example, timeout: float | None = None) -> list[Repair]:
+    search = _Search(example, Clock.started(timeout))
+    found: dict[Statement, Repair] = {}
+    for kinds in ((_weakened,), (_ranges, _reversed, _bases, _indices, _constants), (_two_changes,)):
+        for kind in kinds:
+            edit = next((edit for edit in kind(search, example) if search.holds(edit.statement)), None)
+            if edit is not None:
+                text = edit.statement.describe()
+                found.setdefault(edit.statement, Repair(text["claim"], text["assume"], edit.change))
+            if len(found) == MOST_REPAIRS:
+                break
+        if found:
+            break
+    return list(found.values())
+
+
+def _with_relations(statement: Statement, new: Callable[[Term], str]) -> Statement:
+    return replace(statement, claim=tuple(make(new(part), *part.args) for part in statement.claim))
+
+
+def _weak(statement: Statement) -> Statement:
+    return _with_relations(statement, lambda part: _WEAK.get(part.op, part.op))
+
+
+def _weakened(search: _Search, example: Example) -> Iterator[Edit]:
+    if (weak := _weak(search.statement)) != search.statement:
+        yield Edit(weak, "not strict")
+
+
+def _reversed(search: _Search, example: Example) -> Iterator[Edit]:
+    failing = [part for part in search.statement.claim if example.verdict == "refuted" and not example.evaluation.holds(part)]
+    for op in _REVERSED[failing[0].op] if failing else ():
+        change = "an inequality" if failing[0].op == "eq" else "the other direction"
+        yield Edit(_with_relations(search.statement, lambda part, op=op: op if part is failing[0] else part.op), change)  # type: ignore[misc]
+
+
+def _variants(term: Term, edits: Callable[[Term], Iterator[tuple[Term, str]]]) -> Iterator[tuple[Term, str]]:
+    """The term with one edit made at one place. Indices and the bounds of sums are no places."""
+    yield from edits(term)
+    for position, arg in enumerate(() if term.op == "var" else term.args[:1] if term.op in BINDERS else term.args):
+        for new, change in _variants(arg, edits):
+            yield make(term.op, *term.args[:position], new, *term.args[position + 1 :], name=term.name), change
+
+
+def _edited(statement: Statement, edits: Callable[[Term], Iterator[tuple[Term, str]]]) -> Iterator[Edit]:
+    weak = _weak(statement)
+    for position, part in enumerate(weak.claim):
+        for new, change in _variants(part, edits):
+            yield Edit(replace(weak, claim=(*weak.claim[:position], new, *weak.claim[position + 1 :])), change)
+
+
+def _bases(search: _Search, example: Example) -> Iterator[Edit]:
+    def other(term: Term) -> Iterator[tuple[Term, str]]:
+        if term.op in ("ln", "log2"):
+            yield make("log2" if term.op == "ln" else "ln", *term.args), "the other base"
+
+    return _edited(search.statement, other)
+
+
+def _indices(search: _Search, example: Example) -> Iterator[Edit]:
+    def shifted(term: Term) -> Iterator[tuple[Term, str]]:
+        if term.op == "var" and term.args and term.args[0].free & {"t", "T"}:
+            time = term.args[0]
+            plain = time.op in ("add", "sub") and time.args[-1].op == "num"
+            for new in [time.args[0]] if plain else [time - 1]:
+                yield (moved := make("var", new, *term.args[1:], name=term.name)), f"{show(moved)} for {show(term)}"
+
+    return _edited(search.statement, shifted) if search.statement.about in ALGORITHMS else iter(())
+
+
+def _rounded(value: Rational, digits: int) -> Fraction:
+    """The size of the last of so many significant digits."""
+    return Fraction(10) ** (floor(log10(abs(value)) if value else 0) - digits + 1)
+
+
+def _factors(term: Term) -> Iterator[tuple[Term, str]]:
+    """A lost factor or sign, on one side or on one of its summands."""
+    if term.op == "num" and term.value:
+        for value in dict.fromkeys((2 * term.value, Fraction(term.value, 2), term.value + 1, term.value - 1)):
+            if value > 0:
+                yield num(value), f"{show(num(value))} for {show(term)}"
+    if term.op in ("add", "sub") and len(term.args) == 2:
+        yield make("sub" if term.op == "add" else "add", *term.args), "the other sign"
+    if term.op in ("add", "sub", *_REVERSED):
+        for position, arg in enumerate(term.args):
+            scaled = [(num(2) * arg if arg.op != "div" else num(2) * arg.args[0] / arg.args[1], "a factor 2"), (arg / 2, "a factor 1/2")]
+            for new, change in scaled + ([(arg / T, "divided by T")] if "T" in term.free else []) if arg.free else ():
+                yield make(term.op, *term.args[:position], new, *term.args[position + 1 :]), change
+
+
+def _constants(search: _Search, example: Example) -> Iterator[Edit]:
+    def nudged(term: Term) -> Iterator[tuple[Term, str]]:
+        if term.op == "num" and term.value.denominator > 1:
+            step = _rounded(term.value, 2)
+            for gap in (step / 10, step, 2 * step, 5 * step):
+                for value in (term.value + gap, term.value - gap):
+                    yield num(value), f"{show(num(value))} for {show(term)}"
+
+    for edits in (nudged, _factors):
+        yield from _edited(search.statement, edits)
+
+
+def _assuming(statement: Statement, condition: Term, change: str = "") -> Edit:
+    return Edit(replace(statement, assume=(*statement.assume, condition)), f"{change}assuming {show(condition)}")
+
+
+def _usual_conditions(statement: Statement) -> list[Term]:
+    usual = [le(epsilon, num(1) / 2), make("ge", n, 2)] if statement.about in ALGORITHMS else []
+    return [condition for condition in usual if condition not in statement.assume]
+
+
+def _ranges(search: _Search, example: Example) -> Iterator[Edit]:
+    statement = search.statement
+    for condition in _usual_conditions(statement):
+        yield _assuming(statement, condition)
+    values = example.evaluation.values
+    names = sorted(name for name in statement.free if name in values and name not in statement.theory.symbols)
+    for name in names[:3] if statement.about == "none" or not statement.free & {"n", "T", "t", "i"} else ():
+        if values[name].op == "num":
+            for sign in (-1, 1):
+                yield from _widest(search, var(name), Fraction(values[name].value), sign)
+
+
+def _widest(search: _Search, x: Term, bad: Fraction, sign: int) -> Iterator[Edit]:
+    """The widest range on one side of a failure, by bisection."""
+    statement = search.statement if search.statement.about == "none" else _weak(search.statement)
+
+    def limited(value: Rational, strict: bool = False) -> Edit:
+        return _assuming(statement, make({-1: "le", 1: "ge"}[sign].replace("e", "t" if strict else "e"), x, num(value)))
+
+    def is_good(value: Fraction) -> bool:
+        return search.survives(limited(value).statement)
+
+    if _leaves_room(limited(bad, strict=True).statement) and search.survives(limited(bad, strict=True).statement):
+        yield limited(bad, strict=True)
+    scale = max(abs(bad), Fraction(1))
+    tries = [bad + sign * scale * share for share in (Fraction(1, 4), Fraction(1, 2), 1, 4, 30)]
+    good = next((value for value in tries if _leaves_room(limited(value, True).statement) and is_good(value)), None)
+    if good is None:
+        return
+    step = Fraction(1) if x.name in statement.integers else _rounded(max(abs(bad), abs(good)), DIGITS)
+    inside, outside = (good / step).__round__(), (bad / step).__round__()
+    while abs(inside - outside) > 1:
+        middle = (inside + outside) // 2
+        inside, outside = (middle, outside) if is_good(middle * step) else (inside, middle)
+    edit = limited(inside * step)
+    yield Edit(edit.statement, f"{edit.change}; refuted from {show(num(outside * step))}" if not is_good(outside * step) else edit.change)
+    yield limited(good)
+
+
+def _leaves_room(statement: Statement) -> bool:
+    return find_instance(replace(statement, claim=(lt(0, 1),))) is not None
+
+
+def _two_changes(search: _Search, example: Example) -> Iterator[Edit]:
+    weak = _weak(search.statement)
+    edits = [Edit(weak, "not strict")] if weak != search.statement else []
+    edits += [*_reversed(search, example), *_edited(weak, _factors)]
+    for condition in _usual_conditions(weak)[:1]:
+        for statement, change in edits:
+            yield _assuming(statement, condition, f"{change}, and ")

@@ -1,0 +1,170 @@
+"""What `prove` and `audit` return. The attributes are the JSON keys, but for those marked as Python's only."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Generic, TypeVar
+
+from ...proofs.certificates import Example, Proof
+from ...proofs.kernel.statements import Statement
+from ...proofs.language.documents import Skipped
+from ...reference.files.output import PYTHON_ONLY
+from ...reference.numbers import Enclosure
+from ..independent import Check
+
+Item = TypeVar("Item")
+
+BROKEN = ("refuted", "ambiguous", "undefined")
+UNDECIDED = ("bounded", "unknown")
+HOLDS, FAILS, OPEN = 0, 1, 3
+
+
+class OnDemand(Generic[Item]):
+    """A list that is given as a function, and worked out when it is first read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.key = f"_{name}"
+
+    def __set__(self, instance: object, source: Callable[[], list[Item]]) -> None:
+        vars(instance)[self.key] = source
+
+    def __get__(self, instance: object, owner: type) -> list[Item]:
+        if instance is None:
+            return list  # type: ignore[return-value]
+        if callable(source := vars(instance)[self.key]):
+            vars(instance)[self.key] = source()
+        items: list[Item] = vars(instance)[self.key]
+        return items
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A nearby statement that the kernel has proved."""
+
+    claim: str
+    assume: list[str]
+    change: str
+
+
+@dataclass(frozen=True)
+class Sides:
+    """One comparison, evaluated. The slack is negative where an inequality fails."""
+
+    left: Fraction | Enclosure
+    relation: str
+    right: Fraction | Enclosure
+    slack: Fraction | Enclosure
+    holds: bool
+    #: On a given run: the round and expert at which the slack is least.
+    at: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of a sympy derivation, which the kernel has proved."""
+
+    reason: str
+    claim: str
+    statement: Statement = field(metadata=PYTHON_ONLY, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Result:
+    verdict: str
+    #: The claim and its assumptions as they were read, in plain syntax.
+    claim: str
+    assume: list[str]
+    integers: list[str]
+    about: str | None
+    update: str | None
+    witness: dict[str, Any] | None = None
+    #: The comparisons that fail at the witness.
+    sides: list[Sides] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    repairs: OnDemand[Repair] = OnDemand()
+    #: For a claim with a bare `log`: the result in base "e", and in base "2".
+    readings: "dict[str, Result] | None" = None
+    #: Caveats; and for an undecided claim, what was tried and what might help.
+    notes: list[str] = field(default_factory=list)
+    #: The file that the certificate was written to, if one was asked for.
+    certificate: str | None = None
+    statement: Statement = field(metadata=PYTHON_ONLY)
+    evidence: Proof | Example | None = field(default=None, metadata=PYTHON_ONLY)
+
+    @property
+    def status(self) -> int:
+        return FAILS if self.verdict in BROKEN else OPEN if self.verdict in UNDECIDED else HOLDS
+
+    def __repr__(self) -> str:
+        return f"<{self.verdict}: {self.claim}>"
+
+    def _repr_html_(self) -> str:
+        from ..reports.html import fragment
+
+        return fragment(self)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class StepResult(Result):
+    file: str
+    line: int
+    name: str
+    #: The claim as the author typed it, and the comment above it.
+    text: str
+    remark: str = ""
+    #: None if the step has no `from`.
+    cites: list[str] | None = None
+    follows: bool | None = None
+    #: If it does not follow: values that meet what is cited, but not the step.
+    countermodel: dict[str, Any] | None = None
+    follows_certificate: str | None = None
+    inherits: list[str] = field(default_factory=list)
+    expect: str | None = None
+    derivation: list[Line] = field(default_factory=list)
+    #: With `on`: each comparison on that run, or None if the step does not speak of it.
+    on: list[Sides] | None = None
+    #: How many of the last assumptions are the step's own `when`.
+    own: int = field(default=0, metadata=PYTHON_ONLY)
+    follows_evidence: Proof | Example | None = field(default=None, metadata=PYTHON_ONLY)
+
+    @property
+    def is_broken(self) -> bool:
+        return self.verdict in BROKEN or self.follows is False
+
+    @property
+    def meets_expectation(self) -> bool:
+        if self.expect in ("gap", "proved"):
+            return self.verdict == "proved" and (self.follows is False) == (self.expect == "gap")
+        return self.verdict == self.expect
+
+    @property
+    def status(self) -> int:
+        if self.expect is not None and (self.expect != "proved" or not self.meets_expectation):
+            return HOLDS if self.meets_expectation else FAILS
+        is_open = self.verdict in UNDECIDED or (self.cites is not None and self.follows is None)
+        return FAILS if self.is_broken else OPEN if is_open else HOLDS
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Audit:
+    steps: list[StepResult]
+    first_broken: str | None
+    #: Each file's title.
+    titles: dict[str, str]
+    #: Formulas in notes that were not judged, each with the reason.
+    skipped: list[Skipped]
+    #: Checks of the minimax argument as a whole, which the bundled audit runs.
+    checks: list[Check] = field(default_factory=list)
+
+    @property
+    def status(self) -> int:
+        statuses = {step.status for step in self.steps} | {FAILS for check in self.checks if check.outcome == "failed"}
+        return FAILS if FAILS in statuses else OPEN if OPEN in statuses or not self.steps else HOLDS
+
+    def __repr__(self) -> str:
+        return f"<audit of {len(self.steps)} steps; first broken: {self.first_broken}>"
+
+    def _repr_html_(self) -> str:
+        from ..reports.html import fragment
+
+        return fragment(self)

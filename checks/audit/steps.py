@@ -1,0 +1,113 @@
+"""Judging one step twice: whether it is true, and whether it follows from what it cites."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ...proofs.certificates import Example, Proof
+from ...proofs.citing import Inference, Premise, inference
+from ...proofs.kernel.statements import Statement
+from ...proofs.language.documents import Citation, Step
+from ...proofs.proving import LONG, SHORT, Attempt
+from ..counterexamples import find_instance
+from .assumptions import caveats
+from .deciding import Clock, Decision, Evidence, decide, evaluated
+
+#: How many earlier steps may be drawn on to prove one that does not say what it needs.
+RECENT = 6
+
+
+@dataclass
+class Judgement:
+    decision: Decision
+    inference: Inference | None = None
+    follows: bool | None = None
+    follows_evidence: Evidence | None = None
+
+
+class _Route:
+    """A search for a proof of an inference, and so of its step if everything that it cites is proved."""
+
+    def __init__(self, step: Step, base: str, given: Inference, earlier: Mapping[Step, Judgement], clock: Clock) -> None:
+        self.statement, self.inference, self.clock = step.statement(base), given, clock
+        self.attempt, self.spent = Attempt(given.statement), 0
+        self.proof: Proof | None = None
+        cited = {premise.step: earlier[premise.step].decision.evidence for premise in given.premises if premise.step}
+        self.proofs = {step: evidence for step, evidence in cited.items() if isinstance(evidence, Proof)}
+        self.rests_on_error = any(isinstance(evidence, Example) for evidence in cited.values())
+        self.is_sound = len(self.proofs) == len(cited)
+
+    def follows(self, units: int) -> Proof | None:
+        if self.proof is None and units > self.spent:
+            self.proof, self.spent = self.clock.prove(self.attempt, units), units
+        return self.proof
+
+    def proves(self, units: int) -> Proof | None:
+        proof = self.follows(units) if self.is_sound else None
+        return proof and self.inference.proof_of(self.statement, proof, self.proofs)
+
+    def for_models(self) -> Statement | None:
+        """The inference without its infinite premises, if those are true whatever the rules."""
+        rules = {formula for parts in self.statement.theory.rules.values() for formula in parts}
+
+        def always_holds(premise: Premise) -> bool:
+            proof = self.proofs.get(premise.step) if premise.step else None
+            return not premise.step or (proof is not None and all(rules.isdisjoint(t.hypotheses) for t in proof.theorems))
+
+        premises = self.inference.premises
+        if not all(premise.is_finite or always_holds(premise) for premise in premises):
+            return None
+        return replace(self.inference.statement, premises=tuple(p.formula for p in premises if p.is_finite))
+
+
+def judge(step: Step, base: str, earlier: Mapping[Step, Judgement], clock: Clock) -> Judgement:
+    statement = step.statement(base)
+    notes = [] if step.scope.supposing else caveats(statement)
+    route = None if step.cites is None else _Route(step, base, inference(step, base, step.cites), earlier, clock)
+
+    def with_help(units: int) -> Proof | None:
+        helpers = _helpers(step, base, earlier)
+        return _Route(step, base, inference(step, base, helpers, with_rules=True), earlier, clock).proves(units) if helpers else None
+
+    decision = decide(statement, clock, first=route and route.proves, last=with_help)
+    decision.notes += notes
+    if route is None:
+        return Judgement(decision)
+    found = next(filter(None, _settled(route, decision, clock)), None)
+    judgement = Judgement(decision, route.inference, None if found is None else isinstance(found, Proof), found)
+    if judgement.follows and route.rests_on_error and not step.scope.supposing:
+        finite = route.for_models()
+        if finite is None or find_instance(finite, deadline=clock.deadline) is None:
+            decision.notes.append("It follows formally, but no values were found at which what it cites is true.")
+            judgement.follows = judgement.follows_evidence = None
+    elif found is None:
+        decision.notes.append("It was shown neither to follow from what it cites, nor not to. A step between may help.")
+    return judgement
+
+
+def _settled(route: _Route, decision: Decision, clock: Clock) -> Iterator[Evidence | None]:
+    finite = route.for_models()
+
+    def countermodel(found: Example | None) -> Example | None:
+        return found if found is not None and found.verdict == "refuted" else None
+
+    yield route.proof
+    if finite is not None and isinstance(decision.evidence, Example):
+        yield countermodel(evaluated(finite, decision.evidence.model))
+    for effort, units in ((0, SHORT), (1, LONG), (2, 0)):
+        yield finite and countermodel(clock.refute(finite, effort))
+        yield route.follows(units)
+
+
+def _helpers(step: Step, base: str, earlier: Mapping[Step, Judgement]) -> Sequence[Citation]:
+    """The proved steps that it cites or, if it cites none, the latest ones in the same setting."""
+    proved = [other for other, judged in earlier.items() if isinstance(judged.decision.evidence, Proof)]
+    if step.cites:
+        return [cited for cited in step.cites if cited.step in proved]
+    here = step.statement(base)
+    alike = [
+        other
+        for other in proved[-RECENT:]
+        if (other.statement(base).about, other.statement(base).update) == (here.about, here.update)
+        and set(other.scope.definitions) <= set(step.scope.definitions)
+    ]
+    return [Citation(other.name, other) for other in alike]

@@ -1,0 +1,45 @@
+"""`verify`: a certificate file, checked by the kernel and by nothing else."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...proofs.kernel.certificate import MOST_BYTES, Checked, check, parse
+from ...proofs.kernel.errors import Invalid
+from ...reference.errors import BadInput
+from ...reference.files.output import PYTHON_ONLY
+
+
+@dataclass(frozen=True)
+class Verification:
+    valid: bool
+    #: Why it is not valid.
+    error: str | None = None
+    kind: str | None = None
+    verdict: str | None = None
+    claim: str | None = None
+    assume: list[str] = field(default_factory=list)
+    integers: list[str] = field(default_factory=list)
+    about: str | None = None
+    update: str | None = None
+    definitions: list[str] = field(default_factory=list)
+    premises: list[str] = field(default_factory=list)
+    #: The algorithm's rules that the statement does not rely on.
+    without: list[str] = field(default_factory=list)
+    checked: Checked | None = field(default=None, metadata=PYTHON_ONLY, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def verify(path: str | os.PathLike[str]) -> Verification:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read the file: {error.strerror}", str(path)) from None
+    try:
+        checked = check(parse(content))
+    except Invalid as error:
+        return Verification(False, str(error))
+    return Verification(True, None, checked.kind, checked.verdict, **checked.text, checked=checked)
