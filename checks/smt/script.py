@@ -309,6 +309,8 @@ class Script:
                 self.needs.append(top != 0 or negation(self.compare("eq", base, ZERO)))
                 power = self.join("mul", [base if bottom == 1 else self._root(base, bottom)] * abs(top))
                 return power if top >= 0 else self.apply("div", ONE, power)
+        # A negative base is refused even where the exponent turns out to be an integer.
+        self.exact = False
         positive, start = self.compare("gt", base, ZERO), len(self.needs)
         power = self.apply("exp", self.apply("mul", exponent, self.apply("ln", base)))
         vanishes = all_of([self.compare("eq", base, ZERO), self.compare("gt", exponent, ZERO)])

@@ -1,10 +1,12 @@
 """Proof files: directives and steps."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from difflib import get_close_matches
+from itertools import takewhile
 from typing import NamedTuple
 
 from ...reference.errors import BadInput
@@ -15,11 +17,14 @@ from .scope import Reading, Scope, conditions
 from .syntax import split_top_level
 
 MOST_STEPS = 5000
+#: Of each kind under one `about`. Every step is read against them all.
+MOST_DEFINITIONS = 200
 EXPECTATIONS = ("proved", "refuted", "ambiguous", "undefined", "bounded", "unknown", "gap")
 #: What a `from` may cite besides steps.
 RULES = {"update": ("wm", "rwm", "hedge", "mwu"), "vote": ("wm",), "maxmin": ("game",), "minmax": ("game",)}
 DIRECTIVES = ("title", "about", "update", "assume", "suppose", "real", "integer", "let", "log", "mixed", "define")
 
+_BEGINNING = re.compile(rf"(?:step|{'|'.join(word for word in DIRECTIVES if word != 'log')})\s|log\s+[e2]$")
 _CLAUSES = re.compile(r"(?:^|\s)(when|from|expect)(?=\s|$)")
 
 
@@ -69,6 +74,8 @@ class Document:
     scope: Scope = field(default_factory=Scope)
     steps: dict[str, Step] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
+    #: In notes, the steps that a label stands for (every link of its chain), or why its formula was skipped.
+    labels: dict[str, list[str] | str] = field(default_factory=dict)
     #: The scope after each `assume` or `update`, so that a fault in it can be laid at its line.
     settings: list[tuple[Place, Scope]] = field(default_factory=list)
 
@@ -84,6 +91,8 @@ class Document:
             raise BadInput(f"{word[:40]!r} is not a directive; a line begins with step, {', '.join(DIRECTIVES)}")
         elif not rest:
             raise BadInput(f"`{word}` has nothing after it")
+        elif max(len(scope.notations), len(scope.definitions), len(scope.assumptions)) > MOST_DEFINITIONS:
+            raise BadInput(f"there are more than {MOST_DEFINITIONS} assumptions, `let`s or `define`s in force")
         elif word == "title":
             self.title = rest
         elif word in ("real", "integer"):
@@ -97,42 +106,65 @@ class Document:
             change = {"about": scope.speaking_about, "log": scope.with_log, "let": scope.letting, "mixed": scope.mixing}
             self.scope = change[word](rest)
 
+    def is_taken(self, name: str) -> bool:
+        return name in self.steps or name in RULES
+
     def add_step(self, name: str, body: str, place: Place, remark: str = "") -> None:
-        if name in self.steps or name in RULES:
+        claim, clauses = split_clauses(body)
+        self.add_claim(name, claim, conditions(clauses["when"]) if "when" in clauses else [], clauses, place, remark)
+
+    def add_claim(
+        self,
+        name: str,
+        claim: str,
+        when: Sequence[str],
+        clauses: Mapping[str, str],
+        place: Place,
+        remark: str = "",
+        scope: Scope | None = None,
+    ) -> Step:
+        if self.is_taken(name):
             where = f"line {self.steps[name].place.line}" if name in self.steps else "a rule"
             raise BadInput(f"the name {name} is taken by {where}")
         if len(self.steps) >= MOST_STEPS:
             raise BadInput(f"a proof has more than {MOST_STEPS:,} steps")
-        claim, clauses = split_clauses(body)
-        when = conditions(clauses["when"]) if "when" in clauses else []
-        statement = self.scope.statement(claim, when)
+        scope = scope or self.scope
+        statement = scope.statement(claim, when)
         cites = self._citations(clauses["from"]) if "from" in clauses else None
         if (expect := clauses.get("expect")) not in (None, *EXPECTATIONS):
             raise BadInput(f"`expect` takes one of {', '.join(EXPECTATIONS)}, not {expect!r}")
-        own = sum(len(self.scope.comparisons(text)("e")) for text in when)
-        self.steps[name] = Step(name, place, claim, self.scope, statement, cites, expect, remark, own)
+        own = sum(len(scope.comparisons(text)("e")) for text in when)
+        self.steps[name] = Step(name, place, claim, scope, statement, cites, expect, remark, own)
+        return self.steps[name]
 
     def _citations(self, text: str) -> tuple[Citation, ...]:
         cited: list[tuple[str, list[str]]] = []
-        for part in split_top_level(re.sub(r"\\(?:eqref|ref|[cC]ref)\{([^}]*)\}", r"\1", text)):
+        for part in split_top_level(re.sub(r"\\(?:eqref|ref|[cC]ref|autoref)\s*\{([^}]*)\}", r"\1", text)):
             name, *replacement = re.split(r"\s+with\s+", part, maxsplit=1)
             if "=" in name and cited and cited[-1][1]:
                 cited[-1][1].append(part)
             else:
                 cited.append((name, replacement))
         return tuple(
-            Citation(name, self._cited(name), tuple(map(self.scope.replacement, replacements)))
+            Citation(name if step is None else step.name, step, tuple(map(self.scope.replacement, replacements)))
             for name, replacements in cited
+            for step in self._cited(name)
         )
 
-    def _cited(self, name: str) -> Step | None:
-        if name in self.steps:
-            return self.steps[name]
+    def _cited(self, name: str) -> Sequence[Step | None]:
         if self.scope.about in RULES.get(name, ()):
-            return None
+            return [None]
+        if name not in self.steps and name not in self.labels:
+            name = name.removeprefix("(").removesuffix(")")
+        if isinstance(members := self.labels.get(name, [name] * (name in self.steps)), str):
+            raise BadInput(f"`from` cites {name}, which was skipped: {members}")
+        if members:
+            return [self.steps[member] for member in members]
         if name in RULES:
             raise BadInput(f"`about {self.scope.about}` has no rule {name}")
-        raise BadInput(f"`from` cites {name!r}, which is not an earlier step")
+        close = get_close_matches(name, [*self.steps, *self.labels], 1)
+        hint = f"; did you mean {close[0]}?" if close else ""
+        raise BadInput(f"`from` cites {name!r}, which is not an earlier step{hint}")
 
 
 def split_clauses(body: str) -> tuple[str, dict[str, str]]:
@@ -151,26 +183,41 @@ def at(place: Place) -> Iterator[None]:
         raise error.at(*place) from None
 
 
-def read_proof(path: Path) -> Document:
-    document, lines, remark = Document(str(path)), list[tuple[int, str, str]](), ""
-    for number, raw in enumerate(read_text(path).split("\n"), 1):
-        text, _, comment = (raw, "", "") if raw.startswith("title") else raw.partition("#")
-        begins = text.split()[:1] == ["step"] or text.split()[:1] in ([word] for word in DIRECTIVES[:5])
-        if not text.strip():
+class _Line(NamedTuple):
+    number: int
+    indent: int
+    text: str
+    #: The comment just above it.
+    remark: str
+
+
+def _logical_lines(text: str) -> list[_Line]:
+    """A line that is indented further than the one above continues it, unless it begins as a directive does."""
+    lines, remark = list[_Line](), ""
+    for number, raw in enumerate(text.split("\n"), 1):
+        code, _, comment = (raw, "", "") if raw.lstrip().startswith("title") else raw.partition("#")
+        indent, code = len(code) - len(code.lstrip()), code.strip()
+        if not code:
             remark = f"{remark} {comment.strip()}".strip() if comment else ""
-        elif text[0].isspace() and lines and not (begins and len(text.split()) > 1):
-            lines[-1] = (lines[-1][0], f"{lines[-1][1]} {text.strip()}", lines[-1][2])
+        elif lines and indent > lines[-1].indent and not _BEGINNING.match(code):
+            lines[-1] = lines[-1]._replace(text=f"{lines[-1].text} {code}")
         else:
-            lines.append((number, text.strip(), remark))
+            lines.append(_Line(number, indent, code, remark))
             remark = ""
-    for position, (number, text, remark) in enumerate(lines):
-        following = []
-        while text.startswith("define ") and (position := position + 1) < len(lines):
-            if not lines[position][1].startswith("define "):
-                break
-            following.append(lines[position][1])
-        with at(Place(document.file, number)):
-            document.directive(text, Place(document.file, number), following, remark)
+    return lines
+
+
+def definitions_from(texts: Iterable[str]) -> list[str]:
+    """The `define` lines at the start, which a recursion just above them may use."""
+    return list(takewhile(lambda text: re.match(r"define\s+\S", text), texts))
+
+
+def read_proof(path: str | os.PathLike[str]) -> Document:
+    document, lines = Document(str(path)), _logical_lines(read_text(path))
+    for position, line in enumerate(lines):
+        following = definitions_from(other.text for other in lines[position + 1 : position + MOST_DEFINITIONS])
+        with at(place := Place(document.file, line.number)):
+            document.directive(line.text, place, following, line.remark)
     if not document.steps:
         raise BadInput("the file has no steps; write one as `step NAME: CLAIM`", document.file)
     return document

@@ -22,6 +22,8 @@ class Notation:
     #: The meaning, given the base of a bare `log`.
     meaning: Callable[[str], Term]
     pattern: tuple[Node, ...] = ()
+    #: LaTeX that shadows one of the theory's names leaves it alone in plain syntax, so that two can be swapped.
+    latex_only: bool = False
 
     def match(self, items: Sequence[Node]) -> tuple[Matches, Node | None] | None:
         """If the items begin with the pattern: the parameters' places, and any power left over on the last."""

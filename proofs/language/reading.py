@@ -15,9 +15,9 @@ from ..kernel.intervals import Enclosures
 from ..kernel.polynomials import constant, normal
 from ..kernel.printing import show
 from ..kernel.terms import ONE, Symbol, Term, base_name, exp, ln, make, num, substitute, symbol, var
-from ..kernel.theories import COLUMN, EXPERT, ROUND, ROW
+from ..kernel.theories import COLUMN, EXPERT, ROUND, ROW, theory
 from .notation import Notation, names_in, script, spelling
-from .syntax import FUNCTIONS, RANGED, Node, core, kind
+from .syntax import FUNCTIONS, RANGED, WORDS, Node, core, kind, unsupported
 
 DEEPEST_TERM = 90
 OUT_OF_SCOPE = "rates that vary with t, priors and bandit feedback are out of scope for now"
@@ -61,6 +61,8 @@ class Reader:
             return self._signed(parts)
         if what in ("term", "factor"):
             return self._row(parts if what == "term" else [node])
+        if self.latex and (noted := self._noted([Tree("factor", [node])])) is not None:
+            return noted[0]
         if what == "index":
             return self._named(str(parts[0]), self._list(parts[1]))
         if what in (*_BRACKETS, "numerator"):
@@ -115,15 +117,28 @@ class Reader:
         if kind(core(before)) == "NUMBER" and kind(next_base) == "fraction" and all(x.op == "num" for x in right.args):
             raise _two_readings(left * right, left + right)
         if self.latex:
+            argument = core(next_base.children[0]) if kind(next_base) == "group" else next_base
+            if kind(base) == "NAME" and argument is not next_base and kind(argument) in ("NAME", "NUMBER"):
+                raise BadInput(f"{base}({argument}) looks like a function; define it with `let`, or write \\cdot")
             return
-        if (power := script(before, "sup")) and left.op == "pow" and power.children[-1] and not _bracketed(power):
-            raise _two_readings(left * right, left.args[0] ** (left.args[1] * right))
+        if (power := script(before, "sup")) and left.op in ("pow", "exp") and not _bracketed(power):
+            raise _two_readings(left * right, make(left.op, *left.args[:-1], left.args[-1] * right))
         if kind(core(before)) == "NAME" and kind(next_base) == "group":
             close = get_close_matches(str(base), (*FUNCTIONS, *RANGED), 1)
             hint = (
                 f"did you mean {close[0]}?" if close else f"for a product write {base}*(...), for an index {base}[...]"
             )
             raise BadInput(f"there is no function {base}; {hint}")
+
+    def _noted(self, items: Sequence[Node]) -> tuple[Term, Sequence[Node]] | None:
+        """The meaning of the longest, and then the latest, notation with which a row begins; and the rest."""
+        for notation in sorted(self.notations, key=lambda notation: len(notation.pattern))[::-1]:
+            if notation.name not in self.bound and (found := notation.match(items)):
+                places = [(name, tidy(self.term(node) - self._offset(name, own))) for name, own, node in found[0]]
+                if len(set(places)) == len(dict(places)):
+                    meaning = filled(notation.meaning(self.base), dict(places))
+                    return self._raised(meaning, found[1]), items[len(notation.pattern) :]
+        return None
 
     def _operand(self, items: Sequence[Node]) -> tuple[Term, Sequence[Node]]:
         """The first operand of a row, and the items after it."""
@@ -132,12 +147,8 @@ class Reader:
         if kind(items[0]) == "SIGN":
             operand, rest = self._operand(items[1:])
             return _negated(operand) if items[0] == "-" else operand, rest
-        for notation in sorted(reversed(self.notations), key=lambda notation: -len(notation.pattern)):
-            if notation.name not in self.bound and (found := notation.match(items)):
-                places = [(name, tidy(self.term(node) - self._offset(name, own))) for name, own, node in found[0]]
-                if len(set(places)) == len(dict(places)):
-                    meaning = _filled(notation.meaning(self.base), dict(places))
-                    return self._raised(meaning, found[1]), items[len(notation.pattern) :]
+        if (noted := self._noted(items)) is not None:
+            return noted
         head, *scripts = items[0].children
         if len({kind(part) for part in scripts}) < len(scripts):
             raise BadInput("a symbol has two subscripts or two superscripts; add braces")
@@ -149,11 +160,20 @@ class Reader:
                 raise BadInput("only a name can have a subscript")
             return self._raised(self.term(head), sup), items[1:]
         name = str(head)
+        if name.startswith((WORDS, "\\")) and not self._arities(name):
+            raise BadInput(unsupported(name))
         if sup is not None and names_in(sup) == ["star"]:
             name, sup = f"{name}_star", None
-        if self.latex and sup is not None and kind(core(sup.children[0])) == "group" and self.about != "none" and sub:
-            raise BadInput(f"say what {name} with a superscript in brackets means, as in: let $w_i^{{(t)}}$ = w[t,i]")
+        if self.latex and sup is not None and self._is_time(name, sub, core(sup.children[0])):
+            raise BadInput(f"the superscript on {name} may be a round; say so as in: let $w_i^{{(t)}}$ = w[t-1,i]")
         return self._raised(self._subscripted(name, sub), sup), items[1:]
+
+    def _is_time(self, name: str, sub: Node | None, raised: Node) -> bool:
+        """In notes on learning, M^T and w_i^{(t+1)} are not powers."""
+        if self.about == "none" or name == "e":
+            return False
+        is_bracketed = kind(raised) == "group" and (sub is not None or set(names_in(raised)) <= {"t", "T"})
+        return is_bracketed or (raised in ("t", "T") and name in theory(self.about).totals)
 
     def _offset(self, name: str, own: Node) -> Term:
         offset = normal(Reader(latex=True).term(own) - var(name))
@@ -191,19 +211,26 @@ class Reader:
             return var(name)
         for notation in reversed(self.notations):
             if notation.name == name and not notation.pattern and len(notation.parameters) == len(indices):
-                return _filled(notation.meaning(self.base), dict(zip(notation.parameters, indices, strict=True)))
+                return filled(notation.meaning(self.base), dict(zip(notation.parameters, indices, strict=True)))
         arities = self._arities(name)
         if symbol(name, len(indices)) in self.symbols or not (indices or arities):
             if name == "integer":
                 raise BadInput("`integer` cannot name a variable")
+            if name not in self.symbols and name == "pi":
+                raise BadInput("the constant pi is not supported; to use pi as a variable, declare it with `real`")
+            if name not in self.symbols and (call := re.fullmatch("(ln|log|sqrt)([A-Za-z])", name)):
+                raise BadInput(f"{name} would be one variable; write {call[1]}({call[2]})")
             return make("e") if name == "e" else var(name, *indices)
         if name in ("epsilon", "eta", "beta") and self.about != "none":
             raise BadInput(f"{name} has an index here, but {OUT_OF_SCOPE}")
         if arities:
-            raise BadInput(f"{name} takes {max(arities)} indices, not {len(indices)}")
+            count = "1 index" if max(arities) == 1 else f"{max(arities)} indices"
+            raise BadInput(f"{name} takes {count}, not {len(indices)}" + "; other notation needs a `let`" * self.latex)
         families = sorted(base_name(known) for known in self.symbols if "/" in known)
         known = f"the indexed names are {', '.join(families)}" if families else "indexed names need `about` or `let`"
-        raise BadInput(f"{name}[...] has no meaning here: {known}" + (f"; {OUT_OF_SCOPE}" if families else ""))
+        raise BadInput(
+            f"{name} with an index has no meaning here: {known}" + "; add others with `let`" * bool(families)
+        )
 
     def _applied(self, items: Sequence[Node]) -> tuple[Term, Sequence[Node]]:
         name, sub, sup = str(items[0].children[0]), script(items[0], "sub"), script(items[0], "sup")
@@ -222,9 +249,11 @@ class Reader:
             args = [self.term(part) for part in parts]
             value = self._function(name, args, sub)
             if power is not None and self.latex and name in ("ln", "log", "log2"):
-                raise _two_readings(
-                    self._raised(value, power), self._function(name, [self._raised(args[0], power)], sub)
-                )
+                # \ln(n)^2 is used in both senses, but \ln(1-x)^m only for the logarithm of a power.
+                inner = self._function(name, [self._raised(args[0], power)], sub)
+                if not self.term(power.children[0]).free:
+                    raise _two_readings(self._raised(value, power), inner)
+                value, power = inner, None
             return self._raised(self._raised(value, power), sup), rest
         argument, rest = self._operand(items[1:])
         value = self._function(name, [argument], sub)
@@ -232,8 +261,7 @@ class Reader:
             below, after = self._operand(rest[1:])
             if argument is ONE and name.startswith("l"):
                 return self._function(name, [argument / below], sub), after
-            if below.op != "num":
-                raise _two_readings(value / below, self._function(name, [argument / below], sub))
+            raise _two_readings(value / below, self._function(name, [argument / below], sub))
         follows = rest and kind(rest[0]) == "factor" and rest[0].children[0] not in (*FUNCTIONS, *RANGED)
         if follows and kind(items[1].children[0]) != "braces":
             beside, _ = self._operand(rest)
@@ -317,7 +345,7 @@ def tidy(index: Term) -> Term:
     return rest + shift if shift > 0 else rest - (-shift) if shift else rest
 
 
-def _filled(meaning: Term, places: Mapping[str, Term]) -> Term:
+def filled(meaning: Term, places: Mapping[str, Term]) -> Term:
     seen: dict[Term, Term] = {}
 
     def tidied(term: Term) -> Term:

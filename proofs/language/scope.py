@@ -59,9 +59,8 @@ class Scope:
 
         @cache
         def reading(base: str) -> Result:
-            reader = Reader(
-                self.about, self.symbols, self.notations, self.log or base, is_latex(text), frozenset(bound)
-            )
+            notations = tuple(item for item in self.notations if is_latex(text) or not item.latex_only)
+            reader = Reader(self.about, self.symbols, notations, self.log or base, is_latex(text), frozenset(bound))
             try:
                 with budget(_READING_WORK):
                     result = how(reader, tree)
@@ -121,7 +120,7 @@ class Scope:
 
     def _new_name(self, text: str, *, may_be_known: bool = False) -> str:
         name = core(self._parse(text))
-        if kind(name) != "NAME" or name in (*FUNCTIONS, *RANGED, "e", "integer"):
+        if kind(name) != "NAME" or not name.isidentifier() or name in (*FUNCTIONS, *RANGED, "e", "integer"):
             raise BadInput(f"{text!r} cannot name a variable")
         if name in map(base_name, self.theory.symbols) and not (may_be_known and name in self.theory.symbols):
             raise BadInput(f"{name} has a meaning already under `about {self.about}`")
@@ -150,7 +149,9 @@ class Scope:
             )
         else:
             name, parameters = _head(head)
-            notation = Notation(name, parameters, self.term(right, parameters))
+            notation = Notation(
+                name, parameters, self.term(right, parameters), (), is_latex(left) and name in self.theory.symbols
+            )
         return replace(self, notations=(*self.notations, notation))
 
     def defining(self, text: str, later: Iterable[str] = ()) -> "Scope":
@@ -186,7 +187,10 @@ class Scope:
         def reading(base: str) -> Statement:
             assume = [formula for part in (*self.assumptions, *own) for formula in part(base)]
             self._check_names(frozenset().union(*(part.free for part in comparisons(base))), assume)
-            return self._statement(comparisons(base), assume, base)
+            try:
+                return self._statement(comparisons(base), assume, base)
+            except Invalid as error:
+                raise BadInput(str(error)) from None
 
         reading("e")
         return reading

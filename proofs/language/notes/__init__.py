@@ -1,0 +1,5 @@
+"""Lecture notes in LaTeX or Markdown, read as they are: tokens, then displays, then formulas, then steps."""
+
+from .steps import read_notes
+
+__all__ = ["read_notes"]

@@ -1,0 +1,315 @@
+"""Each formula of the notes becomes a step, or is listed as skipped with the reason."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from ....reference.errors import BadInput
+from ....reference.files.text import read_text
+from ...kernel.polynomials import normal
+from ...kernel.statements import Statement
+from ...kernel.terms import BINDERS, ZERO, Symbol, Term, base_name, subterms
+from ...kernel.theories import ALGORITHMS, t
+from ..documents import MOST_DEFINITIONS, Document, Place, Skipped, at, definitions_from, split_clauses
+from ..reading import filled
+from ..scope import Scope
+from ..scope import conditions as listed
+from . import conditions
+from .displays import Display, Inline, contents
+from .layout import RELATION, Formula, Layout
+from .macros import LARGEST_NOTES, Expander
+from .tokens import CLAUSES, Stream, Token, joined, markdown_tokens, tex_tokens
+
+_ASYMPTOTIC = r"(?:(?<![A-Za-z\\])[Oo]\}?|\\Theta|\\Omega)\s*(?:\\left|\\[Bb]ig\w*)?\("
+_UNSUPPORTED = {
+    _ASYMPTOTIC: "it is asymptotic",
+    r"\\[lc]?dots": "it has dots; write the sum or product with its range",
+    r"\\begin\{": "it has cases or a matrix",
+}
+#: A name that is taken for any number without being declared. Others usually belong to a run, or have a range.
+_GENERIC = re.compile(r"[abcdkrsuvxyz]|alpha|lambda|theta")
+
+
+def read_notes(path: str | os.PathLike[str]) -> Document:
+    """Notes in LaTeX if the name ends in .tex or .ltx, and otherwise in Markdown."""
+    path, start = Path(path), Place(str(path), 1)
+    text, expander = read_text(path, LARGEST_NOTES), Expander(path)
+    is_tex = path.suffix.lower() in (".tex", ".ltx", ".latex")
+    tokens = expander.expanded(list((tex_tokens if is_tex else markdown_tokens)(text, start)))
+    # A directive may stand above the macros that it uses.
+    tokens = [expander.in_directive(token) if token.is_directive else token for token in tokens]
+    notes = _Notes(Document(str(path), _tex_title(tokens) if is_tex else _markdown_title(text)))
+    notes.document.skipped += expander.missing
+    notes.read(_clauses_first(list(contents(tokens))))
+    if not notes.document.steps and not notes.document.skipped:
+        raise BadInput("the file has no formulas; display one with $$...$$, \\[...\\], equation or align", str(path))
+    return notes.document
+
+
+def _tex_title(tokens: list[Token]) -> str:
+    stream = Stream(tokens)
+    title = next((stream.optional() and [] or stream.argument() for token in stream if token.text == "\\title"), [])
+    return " ".join(re.sub(r"\\[A-Za-z]+|[\\{}~$]", " ", joined(title)).split())
+
+
+def _markdown_title(text: str) -> str:
+    match = re.search(r"^(?:#|title:) +(.+)", text, re.MULTILINE)
+    return match[1].strip(" \"'#") if match else ""
+
+
+@dataclass
+class _Wishes:
+    """What the directives ask of one formula."""
+
+    clauses: dict[str, str] = field(default_factory=dict)
+    place: Place | None = None
+
+    def add(self, directive: Token, *, is_last: bool = True) -> None:
+        """Of a display's formulas, only the last takes its name and its `expect`."""
+        word, rest = [*directive.text[1:].split(None, 1), ""][:2]
+        with at(directive.place):
+            name, clauses = (
+                (rest, {}) if word == "skip" else split_clauses(rest if word == "step" else directive.text[1:])
+            )
+            if empty := [key for key, text in clauses.items() if not text]:
+                raise BadInput(f"`{empty[0]}` has nothing after it")
+        for key, text in ({word: name} if word in ("step", "skip") else {}).items() | clauses.items():
+            if key in ("when", "from") and key in self.clauses:
+                self.clauses[key] += f", {text}"
+            elif is_last or key not in ("step", "expect"):
+                self.clauses[key] = text
+        self.place = directive.place
+
+
+def _is_clause(directive: Token) -> bool:
+    """`step NAME: CLAIM` is a step of its own, while `step NAME` names a formula."""
+    word = directive.text[1:].split(None, 1)[0] if directive.text[1:].strip() else ""
+    return word in CLAUSES and not re.match(r"%step\s+[\w.'-]+\s*:\s|%step\s+[\w.'-]+:[^\s]*[<>=$]", directive.text)
+
+
+def _clauses_first(items: list[Display | Inline | Token]) -> list[Display | Inline | Token]:
+    """A directive on the line where a display ends belongs to that display."""
+    for position in range(len(items) - 1):
+        first, second = items[position : position + 2]
+        if (
+            isinstance(first, Display)
+            and isinstance(second, Token)
+            and second.place == first.end
+            and _is_clause(second)
+        ):
+            items[position : position + 2] = second, first
+    return items
+
+
+@dataclass
+class _Notes:
+    document: Document
+    has_subject: bool = False
+    previous: Formula | None = None
+    names: dict[Formula, list[str]] = field(default_factory=dict)
+    reasons: dict[Formula, str] = field(default_factory=dict)
+    used: set[Inline] = field(default_factory=set)
+
+    def read(self, items: list[Display | Inline | Token]) -> None:
+        waiting: list[Token] = []
+        inline: list[Inline] = []
+        for position, item in enumerate(items):
+            if isinstance(item, Inline):
+                inline.append(item)
+            elif isinstance(item, Display):
+                waiting = self._display(item, waiting)
+            elif _is_clause(item):
+                waiting.append(item)
+            else:
+                later = items[position + 1 : position + MOST_DEFINITIONS]
+                self._directive(item, definitions_from(other.text[1:] for other in later if isinstance(other, Token)))
+        if waiting:
+            cause = f"`{waiting[0].text[1:].split()[0]}` is followed by no displayed formula; put it above the formula"
+            raise BadInput(cause, *waiting[0].place)
+        for formula in inline:
+            if formula not in self.used and RELATION.search(re.sub(r"[_^]\{[^{}]*\}", "", formula.text)):
+                self.document.skipped.append(Skipped(*formula.place, formula.text, "it is inline, not displayed"))
+        files = dict.fromkeys([self.document.file, *(entry.file for entry in self.document.skipped)])
+        self.document.skipped.sort(key=lambda entry: (list(files).index(entry.file), entry.line))
+
+    def _directive(self, directive: Token, following: Sequence[str] = ()) -> None:
+        self.has_subject |= directive.text.startswith("%about")
+        with at(directive.place):
+            self.document.directive(directive.text[1:] or "(nothing)", directive.place, following)
+
+    def _display(self, display: Display, above: list[Token]) -> list[Token]:
+        """Returns the directives that are still waiting for a formula."""
+        layout = Layout(display, self.previous)
+        for directive in layout.directives:
+            if not _is_clause(directive):
+                self._directive(directive)
+        inside = [directive for directive in layout.directives if _is_clause(directive)]
+        if not (formulas := self._without_asides(layout.formulas)):
+            return above + inside
+        wishes = {formula: _Wishes() for formula in formulas}
+        for directive in above + inside:
+            line = directive.place.line
+            here = [formula for formula in formulas if line in formula.lines and directive in inside]
+            below = [formula for formula in formulas if formula.place.line > line > formulas[0].place.line]
+            for formula in (targets := here or below[:1] or formulas):
+                wishes[formula].add(directive, is_last=formula is targets[-1])
+        labelled = {
+            name: [formula for formula in formulas if row in formula.rows and display.numbers_rows] or formulas
+            for name, row in layout.labels
+        }
+        if layout.ends_sentence:
+            display = replace(display, after=[])
+        # A condition on any row holds for its whole chain.
+        stated: dict[Formula, list[str]] = {}
+        for formula in formulas:
+            stated[formula] = stated.get(formula.above or formula, [])
+            stated[formula] += formula.conditions
+        for formula in formulas:
+            own = [name for name, members in labelled.items() if members[-1] is formula]
+            own = [name] + own if (name := wishes[formula].clauses.get("step")) else own
+            self._formula(formula, own[0] if own else None, wishes[formula], stated[formula], display)
+            for name in own:
+                members = [part for member in labelled.get(name, [formula]) for part in member.chain()]
+                steps = [step for member in dict.fromkeys(members) for step in self.names.get(member, [])]
+                self.document.labels[name] = steps or self.reasons[formula]
+        self.previous = formulas[-1]
+        return []
+
+    def _without_asides(self, formulas: list[Formula]) -> list[Formula]:
+        """A bound on a variable is a condition, if it stands beside another formula or implies it."""
+        kept: list[Formula] = []
+        for formula, following in zip(formulas, [*formulas[1:], None], strict=False):
+            beside = kept and formula.joint in ("gap", "comma", "words") and not kept[-1].rows.isdisjoint(formula.rows)
+            implies = following is not None and following.joint == "so" and not following.rows.isdisjoint(formula.rows)
+            if (beside or implies) and conditions.is_setting(self.document.scope, formula.text):
+                owner = following if implies and following is not None else kept[-1]
+                owner.conditions += [formula.text, *formula.conditions]
+            else:
+                kept.append(formula)
+        return kept
+
+    def _formula(
+        self, formula: Formula, label: str | None, wishes: _Wishes, stated: list[str], display: Display
+    ) -> None:
+        """Where only some links of a chain can be read, those are judged."""
+        count, document = len(formula.relations), self.document
+        links = [formula.text]
+        if 1 < count <= 20 and "skip" not in wishes.clauses and self._unreadable(formula.text):
+            apart = [formula.link(k, k + 1) for k in range(count)]
+            links = links if all(map(self._unreadable, apart)) else apart
+        self.names[formula] = []
+        with at(wishes.place or formula.place):
+            for text in listed(wishes.clauses["when"]) if "when" in wishes.clauses else ():
+                document.scope.comparisons(text)
+        for text in links:
+            try:
+                if "skip" in wishes.clauses:
+                    raise BadInput(wishes.clauses["skip"] or "it is marked `skip`")
+                if reason := formula.doubt or self._unreadable(text):
+                    raise BadInput(reason)
+                scope, when = self._setting(f"${text}$", wishes, stated, display)
+            except BadInput as error:
+                self.reasons[formula] = error.cause
+                document.skipped.append(Skipped(*formula.place, text, error.cause))
+                continue
+            name = self._new_name(label if text is links[-1] else None, formula.place)
+            clauses = {key: text for key, text in wishes.clauses.items() if key in ("from", "expect")}
+            with at(wishes.place or formula.place):
+                step = document.add_claim(name, f"${text}$", when, clauses, formula.place, scope=scope)
+            document.steps[name] = replace(
+                step, statement=cache(lambda base, read=step.statement: _from_round_one(read(base)))
+            )
+            self.names[formula].append(name)
+
+    def _unreadable(self, text: str) -> str:
+        try:
+            self.document.scope.comparisons(f"${text}$")
+        except BadInput as error:
+            if not RELATION.search(text):
+                return "it is not a comparison"
+            return next((reason for pattern, reason in _UNSUPPORTED.items() if re.search(pattern, text)), error.cause)
+        return "it is asymptotic" if re.search(_ASYMPTOTIC, text) else ""
+
+    def _setting(self, claim: str, wishes: _Wishes, stated: list[str], display: Display) -> tuple[Scope, list[str]]:
+        """The claim's scope and its own conditions. BadInput if to judge it would be to misread the author."""
+        scope, when, inline = self.document.scope, list[str](), list[Inline]()
+        comparisons = scope.comparisons(claim)("e")
+        free = frozenset().union(*(comparison.free for comparison in comparisons))
+        if "when" in wishes.clauses:
+            when = listed(wishes.clauses["when"])
+        else:
+            inline = conditions.in_prose(scope, free, display.before, display.after)
+            for text in (*(formula.text for formula in inline), *stated):
+                if (bracketed := re.fullmatch(r"(?:\\left)?\((.*?)(?:\\right)?\)", text)) is not None:
+                    text = bracketed[1] if conditions.is_setting(scope, bracketed[1]) else ""
+                if conditions.read(scope, text) is None:
+                    raise BadInput(f"its condition `{text}` cannot be read; give it in a `when` directive")
+                parts, integers = conditions.spelled_out(text)
+                scope = scope.declaring(" ".join(integers), whole=True) if integers else scope
+                when += [part for part in parts if part not in when and not _is_range(scope, part)]
+        statement = scope.statement(claim, when)("e")
+        if not wishes.clauses:
+            self._refuse_guesses(scope, statement, free, bool(when), display)
+        self.used.update(inline)
+        return scope, when
+
+    def _refuse_guesses(
+        self, scope: Scope, statement: Statement, free: frozenset[Symbol], limited: bool, display: Display
+    ) -> None:
+        assumed = frozenset().union(*(formula.free for formula in statement.assume))
+        undeclared = free.difference(assumed, scope.symbols, scope.theory.indices)
+        name = conditions.subject(scope, statement.claim)
+        strange = [name for name in sorted(undeclared) if not _GENERIC.fullmatch(name)]
+        if strange and (scope.about != "none" or not self.has_subject):
+            remedy = "`let` or `real`" if self.has_subject else "`about` and `let`, or `real`"
+            raise BadInput(f"nothing says what {', '.join(map(base_name, strange))} may be; use {remedy}")
+        if name is not None and (name not in assumed or name in scope.theory.symbols or statement.claim[0].op == "eq"):
+            raise BadInput(f"it defines or limits {name}; to use that, write it in a `let` or an `assume`")
+        of_one_round = not free.isdisjoint(scope.theory.indices)
+        if of_one_round or (undeclared and not limited):
+            words = conditions.in_words(display.before, display.after, of_one_round=of_one_round)
+            if words is not None:
+                raise BadInput(f"the text limits it in words (`{words}`); add a `when`, or `step` to judge it as it is")
+
+    def _new_name(self, label: str | None, place: Place) -> str:
+        own_file = "line" if place.file == self.document.file else Path(place.file).stem
+        name = stem = label or f"{own_file}-{place.line}"
+        copies = 1
+        while self.document.is_taken(name):
+            copies += 1
+            name = f"{stem}.{copies}"
+        return name
+
+
+def _is_range(scope: Scope, text: str) -> bool:
+    """Such as 1 <= t <= T, or t >= 0 for an author who counts rounds from 0."""
+    comparisons = scope.comparisons(text)("e")
+    name = conditions.subject(scope, comparisons)
+    if name not in scope.theory.indices:
+        return False
+    first, last = scope.theory.indices[name]
+    ends = [part.args[:: 1 if part.op == "le" else -1] for part in comparisons if part.op in ("le", "ge")]
+    return len(ends) == len(comparisons) and all(
+        low in (ZERO, first) and high.name == name or high is last for low, high in ends
+    )
+
+
+def _from_round_one(statement: Statement) -> Statement:
+    """A formula that goes from t to t + 1, for t from 0, is the same one going from t - 1 to t, for t from 1."""
+    if statement.about not in ALGORITHMS or "t" not in statement.free:
+        return statement
+    parts = list(subterms(*(formula for formula in statement.formulas if "t" in formula.free)))
+    timed = [part for part in parts if part.op == "var" and part.args and "t" in part.args[0].free]
+    offsets = [(normal(part.args[0] - t).constant, part.name in ("w/2", "W/1")) for part in timed]
+    if any(part.op in BINDERS and part.name == "t" for part in parts) or all(offset != 1 for offset, _ in offsets):
+        return statement
+    if not all(offset == 1 or (offset == 0 and is_weight) for offset, is_weight in offsets):
+        return statement
+
+    def shifted(formulas: tuple[Term, ...]) -> tuple[Term, ...]:
+        return tuple(filled(formula, {"t": t - 1}) if "t" in formula.free else formula for formula in formulas)
+
+    return replace(statement, claim=shifted(statement.claim), assume=shifted(statement.assume))
