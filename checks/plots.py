@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,7 +35,8 @@ def save(figure: "Figure", path: str | os.PathLike[str]) -> None:
     from matplotlib import rc_context
 
     picture, suffix = io.BytesIO(), picture_format(path)
-    with rc_context({"svg.hashsalt": "regretproof"}):
+    with rc_context({"svg.hashsalt": "regretproof"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(picture, format=suffix, dpi=130, metadata=_FORMATS[suffix])
     write_whole(path, picture.getvalue())
 
@@ -68,7 +70,7 @@ def run_figure(run: "Run | VotingRun") -> "Figure":
     heaviest = np.argsort(-shares.max(axis=0), kind="stable")
     named, rest = np.sort(heaviest[:_NAMED_EXPERTS]), heaviest[_NAMED_EXPERTS:]
     lines = below.plot(rounds, shares[:, named])
-    labels = [run.names[expert][:30] if run.names else f"expert {expert + 1}" for expert in named]
+    labels = [_name(run, expert) for expert in named]
     if rest.size:
         lines += below.plot(rounds, shares[:, rest].sum(axis=1), color="black", linestyle=":")
         labels.append(f"the other {rest.size:,}")
@@ -77,6 +79,11 @@ def run_figure(run: "Run | VotingRun") -> "Figure":
     below.set(xlabel="rounds played", ylabel="share of the total weight", ylim=(-0.02, 1.02))
     below.xaxis.get_major_locator().set_params(integer=True)
     return figure
+
+
+def _name(run: "Run | VotingRun", expert: int) -> str:
+    """SVG has no way to hold a control character."""
+    return "".join(filter(str.isprintable, run.names[expert][:30])) if run.names else f"expert {expert + 1}"
 
 
 def minimax_figure(argument: "Argument", value: Fraction) -> "Figure":

@@ -1,6 +1,6 @@
 """`regretproof solve` and `regretproof minimax`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,10 +13,9 @@ from .text import print_columns, refuse_overwriting
 from .waiting import progress_bar, stoppable
 
 if TYPE_CHECKING:
-    from fractions import Fraction
-
-    from ..proofs.games.minimax import Argument
+    from ..proofs.games.minimax import Argument, Step
     from ..reference.files.games import GameFile
+    from ..reference.games import Strategy
 
 app = typer.Typer()
 
@@ -49,7 +48,7 @@ def solve(game: Game, certificate: Certificate = None, json: Json = False) -> No
         print_json(solution)
         return
     print(f"{_size(file)} Its value is {brief(solution.value, both=True)}.")
-    _print_strategies(file, solution.row, solution.column, "Optimal")
+    _print_strategies(file, solution.row, solution.column, exact=True)
     print("The kernel has checked that each strategy guarantees the value.")
     if any(brief(number, both=True).startswith("~") for number in (solution.value, max(solution.row))):
         print("Every number is exact; --json prints them whole.")
@@ -115,39 +114,50 @@ def _placed(path: Path) -> Iterator[None]:
 def _write(path: Path | None, certificate: dict[str, Any]) -> None:
     if path is not None:
         from ..proofs.certificates import write_certificate
+        from ..proofs.kernel.errors import Invalid
 
-        write_certificate(path, certificate)
+        try:
+            write_certificate(path, certificate)
+        except Invalid as error:
+            raise BadInput(f"the certificate is beyond what the kernel reads from a file: {error}", str(path)) from None
 
 
 def _size(file: "GameFile") -> str:
     return "The game is {} x {}, and the row player maximises.".format(*file.payoffs.shape)
 
 
-def _print_strategies(file: "GameFile", row: "Sequence[Fraction]", column: "Sequence[Fraction]", kind: str) -> None:
+def _print_strategies(file: "GameFile", row: "Strategy", column: "Strategy", *, exact: bool) -> None:
     from ..reference.numbers import brief
 
     for side, strategy, names in (("row", row, file.row_names), ("column", column, file.column_names)):
         played = [(number, chance) for number, chance in enumerate(strategy) if chance]
-        print(f"{kind} {side} strategy, on {len(played)} of {len(strategy)}:")
+        print(f"{'Optimal' if exact else 'Mean'} {side} strategy, on {len(played)} of {len(strategy)}:")
         if cut := max(len(played) - _MOST_LISTED, 0):
             played = sorted(played, key=lambda item: -float(item[1]))[:_MOST_LISTED]
-        labels = [(names and names[number][:40]) or f"{side} {number + 1}" for number, _ in played]
-        chances = [brief(chance, both=kind == "Optimal") for _, chance in played]
-        print_columns([*zip(labels, chances, strict=True), *[("...", f"{cut:,} less likely; see --json")] * bool(cut)])
+        rows = [
+            (names[number][:40] if names and names[number] else f"{side} {number + 1}", brief(chance, both=exact))
+            for number, chance in played
+        ]
+        print_columns([*rows, ("...", f"{cut:,} less likely; see --json")] if cut else rows)
 
 
 def _print_argument(file: "GameFile", argument: "Argument") -> None:
     from ..reference.numbers import Enclosure, brief, decimal_text
 
-    def near(value: "Fraction | Enclosure") -> str:
-        return decimal_text((value.lower + value.upper) / 2 if isinstance(value, Enclosure) else value, 7)
+    def sides(step: "Step") -> str:
+        """To 7 digits, or as many more as it takes to tell apart the sides of a strict inequality."""
+        ends = [(end.lower + end.upper) / 2 if isinstance(end, Enclosure) else end for end in (step.left, step.right)]
+        for digits in range(7, 16):
+            left, right = (decimal_text(end, digits) for end in ends)
+            if left != right or "=" in step.relation:
+                break
+        return f"{left} {step.relation} {right}"
 
     top, span, planned = argument.greatest_payoff, argument.payoff_range, argument.planned_rounds
     print(f"{_size(file)} Can V_C - V_R be as much as delta = {brief(argument.delta)}?\n")
     shift = f"payoff {'+' if top < 0 else '-'} {brief(abs(top))}"
-    print(
-        f"Rescale to [-1, 0]: payoff' = ({shift})/({brief(span)}). The gap to rule out is d = {brief(2 * argument.epsilon)}."
-    )
+    print(f"Rescale to [-1, 0]: payoff' = ({shift})/({brief(span)}); primes mark rescaled values.")
+    print(f"The gap to rule out is then d = {brief(2 * argument.epsilon)}.")
     print(f"Choose T = {planned:,} and epsilon = d/2 = {brief(argument.epsilon)}, for n = {len(argument.row):,} rows.")
     print("Play RWM for the rows against best responses. ALG is its expected total, and BEST the best row's.")
     if argument.rounds < planned:
@@ -155,9 +165,9 @@ def _print_argument(file: "GameFile", argument: "Argument") -> None:
     print()
     rows = []
     for step in argument.steps:
-        rows += [(step.claim, f"{near(step.left)} {step.relation} {near(step.right)}"), ("", f"  {step.reason}")]
+        rows += [(step.claim, sides(step)), ("", f"  {step.reason}")]
     print_columns(rows)
     print()
-    _print_strategies(file, argument.row, argument.column, "Mean")
+    _print_strategies(file, argument.row, argument.column, exact=False)
     lower, upper = decimal_text(argument.lower, 10, "ROUND_FLOOR"), decimal_text(argument.upper, 10, "ROUND_CEILING")
     print(f"\nThe kernel has checked that these strategies give {lower} <= V_R <= V_C <= {upper}.")

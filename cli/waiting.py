@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 #: Seconds before a bar is worth its start-up.
 _PATIENCE = 0.3
@@ -16,7 +17,7 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    began, bars = time.monotonic(), []
+    began, bars = time.monotonic(), list[Any]()
     with ExitStack() as stack:
 
         def report(done: int, total: int) -> None:

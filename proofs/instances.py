@@ -25,8 +25,8 @@ def run_certificate(
     totals: Mapping[str, Fraction | int | Enclosure],
     outcomes: Sequence[int] = (),
 ) -> dict[str, Any]:
-    """`inputs` are costs, payoffs, or for wm who is wrong. `best` counts from 1. `totals` are by their names in claims."""
-    sizes = {"n": len(inputs[0]), "T": len(inputs), "epsilon": epsilon}
+    """`inputs` are costs, payoffs, or for wm who is wrong. `best` counts from 1. `totals` are named as in claims."""
+    sizes: dict[str, Fraction | int] = {"n": len(inputs[0]), "T": len(inputs), "epsilon": epsilon}
     statement = Statement(
         claim=tuple(part for name, value in totals.items() for part in _claims(var(name), value)),
         assume=tuple(eq(var(name), value) for name, value in sizes.items()),

@@ -1,6 +1,6 @@
 """A table of exact numbers, held as integers over one denominator: a million Fractions would take seconds to build."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
@@ -14,8 +14,8 @@ from .numbers import exact_ratio
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
-#: The common denominator's length times the number of entries. Unrelated denominators multiply.
-MOST_BITS = 2_000_000_000
+#: The length of the longest entry, or of the common denominator, times the number of entries.
+MOST_BITS = 8_000_000_000
 LONGEST_DENOMINATOR = 400_000
 
 
@@ -96,24 +96,30 @@ def short_decimals(cells: Array) -> Table | None:
     return None
 
 
-def from_ratios(ratios: Collection[tuple[int, int]], cells: int) -> tuple[Array, int]:
+def from_ratios(numbers: Iterable[tuple[int, int]], cells: int) -> tuple[Array, int]:
     """Numerators over the least common denominator, for a table that will have so many cells."""
+    ratios, most = [], MOST_BITS // cells
+    for ratio in numbers:
+        if ratio[0].bit_length() > most or ratio[1].bit_length() > most:
+            raise BadInput(f"in a table of {cells:,} cells, an entry may have {most * 3 // 10:,} digits at most")
+        ratios.append(ratio)
     denominators, common = {denominator for _, denominator in ratios}, 1
     for denominator in denominators:
         common = lcm(common, denominator)
-        if common.bit_length() * cells > MOST_BITS or common.bit_length() > LONGEST_DENOMINATOR:
+        if common.bit_length() > min(most, LONGEST_DENOMINATOR):
             raise BadInput("the entries have too long a common denominator; round them to fewer digits")
     factors = {denominator: common // denominator for denominator in denominators}
     return integers([numerator * factors[denominator] for numerator, denominator in ratios]), common
 
 
 def _any_numbers(cells: Array, unit: str) -> Table:
-    ratios: list[tuple[int, int]] = []
-    try:
-        for cell in cells.ravel().tolist() if cells.dtype == np.float64 else cells.ravel():
-            ratios.append(exact_ratio(cell))
-    except BadInput as error:
-        row, column = divmod(len(ratios), cells.shape[1])
-        raise BadInput(f"{unit} {row + 1}, column {column + 1}: {error.cause}") from None
-    numerators, denominator = from_ratios(ratios, cells.size)
+    def ratios() -> Iterator[tuple[int, int]]:
+        for position, cell in enumerate(cells.ravel().tolist() if cells.dtype == np.float64 else cells.ravel()):
+            try:
+                yield exact_ratio(cell)
+            except BadInput as error:
+                row, column = divmod(position, cells.shape[1])
+                raise BadInput(f"{unit} {row + 1}, column {column + 1}: {error.cause}") from None
+
+    numerators, denominator = from_ratios(ratios(), cells.size)
     return Table(numerators.reshape(cells.shape), denominator)

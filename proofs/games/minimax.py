@@ -96,7 +96,7 @@ def minimax(matrix: object, delta: object, *, all_rounds: bool = False, progress
     choice = Step(
         "plan", "T > 4 ln(n)/d^2", Fraction(planned), ">", threshold, "so that epsilon*T + ln(n)/epsilon < d*T"
     )
-    links = _links(play, share, *((bound - top) / payoff_range for bound in (lower, upper)), play.rounds == planned)
+    links = _links(play, share, (lower - top) / payoff_range, (upper - top) / payoff_range, play.rounds == planned)
     end = Step("gap", "upper - lower < delta", upper - lower, "<", gap, "in the game's own units")
     return Argument(
         rounds=play.rounds,

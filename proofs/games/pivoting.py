@@ -46,7 +46,8 @@ def to_flint(matrix: Array) -> fmpz_mat:
 def basic_solution(square: fmpz_mat, basis: Basis, bounds: Vector, width: int) -> tuple[Vector, Any]:
     """The y that is 0 off the basis and meets its rows' bounds exactly, as numerators and their denominator."""
     right = fmpz_mat(len(basis.rows), 1, [bounds[row] for row in basis.rows])
-    numerators, denominator = square.solve(right).numer_denom()
+    solution: Any = square.solve(right)
+    numerators, denominator = solution.numer_denom()
     played = dict(zip(basis.columns, numerators.entries(), strict=True))
     return [played.get(column, 0) for column in range(width)], denominator
 

@@ -11,7 +11,7 @@ from ...reference.tables import Array
 
 
 class RepeatedPlay:
-    """The row player's costs are in [0, 1]. Each round the column player sees the mixed strategy, and answers it best."""
+    """The row player's costs are in [0, 1]. The column player sees each mixed strategy, and answers it best."""
 
     def __init__(self, costs: Array, epsilon: Fraction) -> None:
         height, width = costs.shape

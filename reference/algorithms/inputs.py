@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from ..errors import BadInput
-from ..numbers import exact, exact_row, brief
-
+from ..numbers import brief, exact, exact_row
 
 #: Hedge's weights must keep some accuracy in 128 bits.
 LARGEST_RATE = 10**12

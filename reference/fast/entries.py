@@ -100,7 +100,7 @@ class Entries:
         sums = np.zeros(len(experts), object)
         length = max(8 * BLOCK_CELLS // len(experts), 1)
         for start in range(0, self.rounds, length):
-            block = self.cells[start : start + length].take(experts, axis=1)
+            block = self.cells[start : start + length, experts]
             table = short_decimals(block) if self.floating else Table(block, self.denominator)
             if table is None:
                 sums += [_printed_sum(column) for column in block.T]

@@ -25,7 +25,7 @@ def total_bits(rounds: int, epsilon: Fraction, denominator: int) -> int:
 
 def exact_total(table: Table, slope: Fraction, progress: Progress | None = None) -> Fraction:
     scale = slope.denominator * table.denominator
-    weights, ratios = np.ones(table.shape[1], object), []
+    weights, ratios = np.ones(table.shape[1], object), list[fmpq]()
     for _, block in Entries(table).blocks(progress, _BLOCK):
         products = block.astype(object) * slope.numerator + scale
         products[0] *= weights

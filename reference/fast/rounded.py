@@ -37,7 +37,7 @@ class RoundedWeights:
         """The relative error that one round may add to a weight."""
         if rule.rational:
             return (3 + 6 * epsilon / (1 - epsilon)) * ROUNDING
-        return (3 + 6 * epsilon + 26 * 2 ** _halvings(epsilon)) * ROUNDING
+        return (3 + 6 * epsilon + (26 << _halvings(epsilon))) * ROUNDING
 
     @classmethod
     def suits(cls, rule: type[MultiplicativeWeights], rounds: int, epsilon: Fraction) -> bool:

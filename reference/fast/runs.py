@@ -25,7 +25,7 @@ def voted(
 
     def note(history: History, played: int, mistakes: Array) -> None:
         since = slice(history.rounds[-1] if played else 0, played)
-        total = (history.totals[-1] if played else 0) + np.count_nonzero(predictions[since] != outcomes[since])
+        total = (history.totals[-1] if played else 0) + int((predictions[since] != outcomes[since]).sum())
         history.note(played, total, mistakes, voters.powers.take(mistakes - mistakes.min(), mode="clip"))
 
     for start, block in Entries(advice).blocks(progress):

@@ -58,7 +58,7 @@ class Voters:
         return predictions
 
     def _lead(self, levels: list[int], votes: list[int]) -> int:
-        """A number with the sign of sum(vote * beta^level), from the heaviest level down until the rest cannot matter."""
+        """Has the sign of sum(vote * beta^level). It adds the heaviest first, until the rest cannot matter."""
         lead, unit, previous, rest = 0, 1, 0, sum(map(abs, votes))
         for level, vote in zip(levels, votes, strict=True):
             # So far the sum is lead/unit * beta^previous.

@@ -1,16 +1,19 @@
 """Cells of text as exact numbers, in the notations that spreadsheets write."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from ..errors import BadInput
 from ..numbers import exact_ratio
 
 #: What stands where a number should, and so is never taken for a name.
 NUMBER_LIKE = re.compile(
-    r"[(\[\s'$€£+\-−–]*\.?\d[\d\s.,/%)\]'’$€£+\-−–⁄]*(e[+-]?\d+)?|[+-]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]|#n/a",
+    r"[(\[\s'$€£+\-−–－√]*\.?[\d¼-¾⅐-⅞][\d¼-¾⅐-⅞\s.,．/%)\]'’$€£+\-−–⁄√]*(e[+-]?\d+)?"
+    r"|[+-]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]|#n/a",
     re.IGNORECASE,
 )
+#: Thousands parted by a fixed space or an apostrophe, which can mean nothing else.
+_SPACER = re.compile(r"(?<=\d)[\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}'’](?=\d{3}(?!\d))")
 _GROUPED = {mark: re.compile(rf"[+\-−]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
 _NAMES = {".": "point", ",": "comma"}
 
@@ -23,7 +26,7 @@ class BadCell(BadInput):
         self.text = text
 
 
-def number_reader(texts: Collection[str], delimiter: str) -> Callable[[str], tuple[int, int]]:
+def _number_reader(texts: Collection[str], delimiter: str) -> Callable[[str], tuple[int, int]]:
     """A reader for the notation of a whole table: one cell such as 0,5 settles what 1,250 means in another."""
     mark = _decimal_mark(texts, delimiter)
     other = "." if mark == "," else ","
@@ -35,6 +38,8 @@ def number_reader(texts: Collection[str], delimiter: str) -> Callable[[str], tup
                 raise BadInput(f"{text[:40]!r} is not a number in a table with the decimal {_NAMES[mark]}")
             text = text.replace(other, "")
         plain = text.replace(",", ".")
+        if "'" in plain or not plain.isascii():
+            plain = _SPACER.sub("", plain)
         if plain.endswith("%") and "/" not in plain:
             plain = f"{plain[:-1]}/100"
         try:
@@ -45,14 +50,13 @@ def number_reader(texts: Collection[str], delimiter: str) -> Callable[[str], tup
     return read
 
 
-def read_all(texts: Collection[str], delimiter: str, words: Mapping[str, int]) -> list[tuple[int, int]]:
-    read, ratios = number_reader(texts, delimiter), []
+def read_all(texts: Collection[str], delimiter: str, words: Mapping[str, int]) -> Iterator[tuple[int, int]]:
+    read = _number_reader(texts, delimiter)
     for text in texts:
         try:
-            ratios.append((words[text.lower()], 1) if words and text.lower() in words else read(text))
+            yield (words[text.lower()], 1) if words and text.lower() in words else read(text)
         except BadInput as error:
             raise BadCell(error.cause, text) from None
-    return ratios
 
 
 def _decimal_mark(texts: Collection[str], delimiter: str) -> str:

@@ -31,7 +31,7 @@ def parse_nfg(text: str) -> tuple[Table, Table, list[list[str] | None]]:
         reader.quoted()
     payoffs = reader.by_outcome(height * width) if reader.peek() == "{" else reader.rest(2 * height * width, "payoffs")
     texts = dict.fromkeys(payoffs)
-    values, denominator = from_ratios([reader.number(text) for text in texts], len(payoffs))
+    values, denominator = from_ratios(map(reader.number, texts), len(payoffs))
     position = {text: number for number, text in enumerate(texts)}
     # Player 1's strategy changes fastest.
     first, second = values[np.fromiter(map(position.__getitem__, payoffs), int)].reshape(width, height, 2).T

@@ -41,7 +41,7 @@ def parse_run(text: str, suffix: str = "", *, advice: bool) -> RunFile:
                 raise BadInput("with 'advice' there must be a list of 'outcomes'")
             return RunFile(rows, data["outcomes"])
         return _split(rectangle(rows, "round")) if advice else RunFile(rows)
-    sheet = read_sheet(text, WORDS if advice else (), counts_are_labels=True)
+    sheet = read_sheet(text, WORDS if advice else (), bounded=True)
     named = [column for column, name in enumerate(sheet.header or ()) if OUTCOME.fullmatch(name) and len(name) > 1]
     if named and not advice:
         raise sheet.fault("this column holds outcomes; for a table of advice, add --advice", 0, named[-1])

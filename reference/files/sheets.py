@@ -19,13 +19,12 @@ LARGEST_FILE = 100_000_000
 OUTCOME = re.compile(r"(true |actual )?(outcome|result|truth|actual|answer|label|target|y)s?", re.IGNORECASE)
 _LABELS = re.compile(
     r"|#|(rounds?|days?|weeks?|years?|time|date|steps?|trial|period|iteration|index|rows?|strategy|strategies|action)"
-    r"( ?(#|no\.?|number))?|id|name|no\.|unnamed: 0|.*\\.*|(rows?|player ?1|p1) ?/.*",
+    r"( ?(#|no\.?|number))?|id|name|no\.|unnamed: 0|(rows?|player ?1|p1) ?/.*",
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(
     r"(grand |row |col(umn)? )?(totals?|sum|mean|average)|(row|col(umn)?) (min|max)\w*", re.IGNORECASE
 )
-_RULE = re.compile(r"[\s|:+=-]*[-=]{3}[\s|:+=-]*")
 
 _Row = tuple[int, list[str]]
 
@@ -61,11 +60,12 @@ class Sheet:
         return BadInput(f"column {self.offset + column + 1}: {cause}", line=self.lines[row])
 
 
-def read_sheet(text: str, words: Collection[str] = (), *, counts_are_labels: bool = False) -> Sheet:
-    """`words` may stand for numbers. `counts_are_labels` says that 1, 2, 3 down a column cannot be entries."""
+def read_sheet(text: str, words: Collection[str] = (), *, bounded: bool = False) -> Sheet:
+    """`words` may stand for numbers. `bounded` says that no entry exceeds 1, so 1, 2, 3, 4 down a column are labels."""
     delimiter = _delimiter(text)
     rows = _rows(text, delimiter)
-    if not any(cell.lower() in words for _, cells in rows[-3:] if len(cells) > 1 for cell in cells[-2:]):
+    last = next((cells for _, cells in reversed(rows) if len(cells) > 1 and not _is_comment(cells)), [])
+    if not any(cell.lower() in words for cell in last[-2:]):
         words = ()
     start = _start(rows, words)
     body = [(line, cells) for line, cells in rows[start:] if not _is_comment(cells)]
@@ -77,14 +77,15 @@ def read_sheet(text: str, words: Collection[str] = (), *, counts_are_labels: boo
     for line, cells in body:
         if len(cells) != width:
             raise BadInput(f"this row has {len(cells)} cells, but line {body[0][0]} has {width}", line=line)
-    header = _header(rows[:start], width, body[0][0])
+    margin = min(next(column for column, cell in enumerate(cells) if cell) for _, cells in body)
+    header = _header(rows[:start], body, margin, delimiter)
     sheet = Sheet([cells for _, cells in body], [line for line, _ in body], 0, header, None, delimiter)
-    while not any(cells[0] for cells in sheet.rows) and not (sheet.header and sheet.header[0]):
-        sheet = _without_first_column(sheet)
-    if _has_labels(sheet, words, counts_are_labels):
-        sheet = replace(_without_first_column(sheet), labels=[cells[0] for cells in sheet.rows])
-        if sheet.header and len(sheet.rows[0]) > 1 and sheet.header[0] and _has_labels(sheet, words, False):
-            sheet = _without_first_column(sheet)
+    sheet = _without_columns(sheet, margin)
+    if _has_labels(sheet, words, bounded):
+        sheet = replace(_without_columns(sheet, 1), labels=[cells[0] for cells in sheet.rows])
+        # pandas puts its own index before the user's labels.
+        if sheet.header and sheet.header[0] and _is_corner(sheet.header[0]) and _has_labels(sheet, words, bounded):
+            sheet = _without_columns(sheet, 1)
     _refuse_summaries(sheet)
     return sheet
 
@@ -109,11 +110,18 @@ def _rows(text: str, delimiter: str) -> list[_Row]:
             cells = [cell.strip() for cell in cells]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and not (cells[-1].startswith(("--", ":-", "==")) and _RULE.fullmatch("".join(cells))):
+            if cells and not _is_markup(cells):
                 rows.append((reader.line_num, cells))
     except csv.Error:
         raise BadInput("a cell is too long; is a quotation mark left open?", line=reader.line_num) from None
     return rows
+
+
+def _is_markup(cells: list[str]) -> bool:
+    """A Markdown fence, or a rule under a header."""
+    if cells[0].startswith("```"):
+        return True
+    return cells[-1].startswith(("---", ":--", "===")) and not "".join(cells).strip(" |:+=-")
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -142,7 +150,7 @@ def _is_names(cells: list[str], words: Collection[str]) -> bool:
     # Experts may be named A, B, C. But A, B, X is a round of advice with a slip, and must not pass for a header.
     strange = [cell for cell in cells[1:] if cell.lower() not in words]
     advice = any(cell.lower() in words for cell in cells) and len(strange) < 2
-    return not advice or any(map(OUTCOME.fullmatch, strange))
+    return not advice or any(map(OUTCOME.fullmatch, cells))
 
 
 def _is_numbered_header(cells: list[str], below: list[_Row]) -> bool:
@@ -151,22 +159,32 @@ def _is_numbered_header(cells: list[str], below: list[_Row]) -> bool:
         return False
     corner = next(column for column, cell in enumerate(below[0][1]) if cell)
     names = cells[corner + 1 :]
-    if any(cells[:corner]) or not names or len(set(names)) < len(names) or not _LABELS.fullmatch(cells[corner]):
+    if any(cells[:corner]) or not names or len(set(names)) < len(names) or not _is_corner(cells[corner]):
         return False
     # Above a column of entries, a blank corner is an entry that is missing.
     column = [row[corner] for _, row in below if len(row) > corner]
-    return bool(cells[corner]) or not NUMBER_LIKE.fullmatch(column[0]) or (_counts(column) and _counts(names))
+    alike = names[: len(column)] == column or (_counts(column) and _counts(names))
+    return bool(cells[corner]) or alike or not NUMBER_LIKE.fullmatch(column[0])
 
 
-def _header(above: list[_Row], width: int, first_line: int) -> list[str] | None:
+def _header(above: list[_Row], body: list[_Row], margin: int, delimiter: str) -> list[str] | None:
+    """The row above the entries, if it has a name for each column. Otherwise it is a title."""
     if not above:
         return None
-    line, names = above[-1]
-    if _is_comment(names) and names[0] != "#":
-        names = [names[0].lstrip("# "), *names[1:]]
-    elif len(names) > width > 1 and names[0] != "#":
-        raise BadInput(f"the header has {len(names)} cells, but line {first_line} has {width}", line=line)
-    return names if len(names) == width else None
+    (line, names), (first_line, first) = above[-1], body[0]
+    if _is_comment(names) and (names[0] != "#" or delimiter == " "):
+        # numpy writes its header as a comment.
+        names = [name for name in (names[0].lstrip("# "), *names[1:]) if name]
+        return names if len(names) == len(first) else None
+    if len(names) > len(first) > 1:
+        raise BadInput(f"the header has {len(names)} cells, but line {first_line} has {len(first)}", line=line)
+    if len(names) == len(first) > 1 and any(names[:margin]):
+        raise BadInput(f"the column {next(filter(None, names))[:40]!r} has no entries", line=line)
+    # R writes no cell above the rows' names.
+    column = [cells[0] for _, cells in body]
+    if len(names) == len(first) - 1 > 1 and (not NUMBER_LIKE.fullmatch(column[0]) or (column[1:] and _counts(column))):
+        return ["", *names]
+    return names if len(names) == len(first) else None
 
 
 def _counts(cells: list[str]) -> bool:
@@ -174,44 +192,45 @@ def _counts(cells: list[str]) -> bool:
     return cells[0] in ("0", "1") and all(cell == str(number) for number, cell in enumerate(cells, int(cells[0])))
 
 
-def _has_labels(sheet: Sheet, words: Collection[str], counts_are_labels: bool) -> bool:
+def _has_labels(sheet: Sheet, words: Collection[str], bounded: bool) -> bool:
     if len(sheet.rows[0]) < 2:
         return False
     column, corner = [cells[0] for cells in sheet.rows], sheet.header[0] if sheet.header else None
-    if corner is not None and _LABELS.fullmatch(corner):
-        return True
     if all(
         cell and cell.lower() not in words and (_is_date(cell) or not NUMBER_LIKE.fullmatch(cell)) for cell in column
     ):
-        if corner is None and len(sheet.rows[0]) > 3 and _counts(sheet.rows[0][1:]) and len(column) > 1:
-            if len({re.sub(r"\d+", "", label) for label in column}) > 1:
-                raise BadInput(
-                    "this row may be a header of numbered columns, or entries; "
-                    "leave its first cell empty if it is a header, or else put a header above it",
-                    line=sheet.lines[0],
-                )
+        unlike = len({re.sub(r"\d+", "", label) for label in column}) > 1
+        if corner is None and unlike and len(sheet.rows[0]) > 3 and _counts(sheet.rows[0][1:]):
+            cause = "this row may be entries, or numbered columns; empty its first cell, or else put a header above it"
+            raise BadInput(cause, line=sheet.lines[0])
         return True
-    if not _counts(column):
+    counts, named = _counts(column), corner is not None and _is_corner(corner)
+    # In a short column, a last entry of 2 could as well be a slip.
+    if bounded and counts and (len(column) > 3 or corner == "t"):
+        return True
+    if corner is None:
         return False
-    if counts_are_labels:
-        return column[-1] not in ("0", "1") or corner == "t"
-    if corner is not None and len(column) > 1 and max(len(column), len(sheet.rows[0])) > 2:
-        raise sheet.fault(
-            f"{corner[:40]!r} may number the rows, or hold entries; "
-            "name it `row` if it numbers them, or else remove the header",
-            0,
-            0,
-        )
+    too_large = bounded and re.match(r"[2-9]|1\d", column[-1])
+    if named and (counts or too_large or not corner.isalpha() or corner.lower() == "row"):
+        return True
+    if named or (counts and not bounded and len(column) > 1 and max(len(column), len(sheet.rows[0])) > 2):
+        cause = f"{corner[:40]!r} may label the rows, or hold entries; name it 'row' if it labels them"
+        raise sheet.fault(f"{cause}, or else remove the header", 0, 0)
     return False
+
+
+def _is_corner(text: str) -> bool:
+    """Whether a header's cell announces the rows' labels."""
+    return "\\" in text or _LABELS.fullmatch(text) is not None
 
 
 def _is_date(text: str) -> bool:
     return re.fullmatch(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T][\d:.]+)?", text) is not None
 
 
-def _without_first_column(sheet: Sheet) -> Sheet:
-    header = sheet.header and sheet.header[1:]
-    return replace(sheet, rows=[cells[1:] for cells in sheet.rows], offset=sheet.offset + 1, header=header)
+def _without_columns(sheet: Sheet, count: int) -> Sheet:
+    rows = [cells[count:] for cells in sheet.rows] if count else sheet.rows
+    return replace(sheet, rows=rows, offset=sheet.offset + count, header=sheet.header and sheet.header[count:])
 
 
 def _refuse_summaries(sheet: Sheet) -> None:
