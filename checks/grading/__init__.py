@@ -1,0 +1,1 @@
+"""Grading a class: code against the exact reference, and worked answers against a key."""

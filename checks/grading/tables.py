@@ -1,0 +1,51 @@
+"""CSV files of text: rosters, answers and gradebooks."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+from ...reference.errors import BadInput
+from ...reference.files.text import read_text
+
+_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
+
+
+def read_rows(path: str | os.PathLike[str], headings: Sequence[str]) -> list[tuple[int, list[str]]]:
+    """(line, cells) from the first row that has one of these headings on, less empty rows, at that row's width."""
+    text = read_text(path)
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=False)
+        rows: list[tuple[int, list[str]]] = []
+        try:
+            for row in reader:
+                if any(map(str.strip, row)) and (rows or any(folded(cell) in headings for cell in row)):
+                    rows.append((reader.line_num, row))
+        except csv.Error as error:
+            raise BadInput(f"this is not CSV: {error}", str(path), reader.line_num) from None
+        if rows:
+            width = len(rows[0][1])
+            for line, row in rows:
+                if any(map(str.strip, row[width:])):
+                    cause = (
+                        f"the row has {len(row)} cells and the header {width}; put cells with {delimiter!r} in quotes"
+                    )
+                    raise BadInput(cause, str(path), line)
+            return [(line, (row + [""] * width)[:width]) for line, row in rows]
+    raise BadInput(f"found no header row with a column called {' or '.join(headings)}", str(path))
+
+
+def folded(text: str) -> str:
+    """Text as it is compared: without case, spare spaces, or the mark that keeps it text."""
+    return " ".join(text.removeprefix("'").casefold().split())
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    """A cell that a spreadsheet would run as a formula gets an apostrophe first."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        ["'" * (cell.lstrip()[:1] in tuple("=+-@") and not _NUMBER.fullmatch(cell)) + cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
