@@ -1,5 +1,127 @@
-"""Commands."""
+"""audit, prove and verify."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from .shared import Json, print_json
+
 app = typer.Typer()
+
+Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Leave a claim undecided after this long.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Print each proof as a person would write it.")]
+
+
+@app.command(epilog="Example: regretproof audit notes.tex --html report.html")
+def audit(
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="Proof files, or notes in LaTeX or Markdown.")
+    ] = None,
+    on: Annotated[Path | None, typer.Option(metavar="RUN", help="Evaluate every step on this run.")] = None,
+    epsilon: Annotated[str | None, typer.Option(metavar="E", help="For --on, unless the steps fix it.")] = None,
+    certificates: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each step's certificate.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="OUT", help="Write a self-contained report.")] = None,
+    checks: Annotated[bool, typer.Option(help="Have z3 and hypothesis check the proved steps too.")] = True,
+    thorough: Annotated[bool, typer.Option("--thorough", help="With no file, check every 3x3 game too.")] = False,
+    explain: Explain = False,
+    timeout: Timeout = None,
+    json: Json = False,
+) -> None:
+    """Judge each step of a proof: is it true, and does it follow? With no file, the bundled lectures."""
+    from ..checks.audit import documents
+    from ..checks.reports.terminal import print_audit
+
+    with _progress_bar() as progress:
+        report = documents.audit(
+            files or (),
+            on=on,
+            epsilon=epsilon,
+            certificates=certificates,
+            html=html,
+            checks=checks,
+            thorough=thorough,
+            timeout=timeout,
+            progress=progress,
+        )
+    if json:
+        print_json(report)
+    else:
+        print_audit(report, explained=explain)
+    raise typer.Exit(report.status)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int, str], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    console = Console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("reading")
+        yield lambda done, count, name: bar.update(task, completed=done, total=count, description=name)
+
+
+# A claim may begin with a minus sign, so what looks like an unknown option is left for CLAIM.
+@app.command(
+    epilog="Example: regretproof prove 'ln(1-x) >= -x - x^2' --assume '0 <= x <= 1/2'",
+    context_settings={"ignore_unknown_options": True},
+)
+def prove(
+    claim: Annotated[str, typer.Argument(help="A comparison, in plain syntax or LaTeX.")],
+    assume: Annotated[list[str] | None, typer.Option(metavar="A", help="An assumption; may be repeated.")] = None,
+    integer: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable that is an integer.")] = None,
+    about: Annotated[str | None, typer.Option(metavar="ALGORITHM", help="wm, rwm, hedge, mwu or game.")] = None,
+    update: Annotated[str | None, typer.Option(metavar="RULE", help="Your own factor for rwm or mwu.")] = None,
+    certificate: Annotated[Path | None, typer.Option(metavar="OUT", help="Write the certificate.")] = None,
+    checks: Annotated[bool, typer.Option("--checks", help="Have z3 and hypothesis check it too.")] = False,
+    explain: Explain = False,
+    timeout: Timeout = None,
+    json: Json = False,
+) -> None:
+    """Prove a claim for all values, or refute it with an exact counterexample."""
+    from ..checks.audit import claims
+
+    result = claims.prove(
+        claim, assume or (), integer or (), about, update=update, certificate=certificate, checks=checks, timeout=timeout
+    )
+    if json:
+        print_json(result, **_explanation(result.evidence) if explain else {})
+    else:
+        from ..checks.reports.terminal import print_result
+
+        print_result(result, explained=explain)
+    raise typer.Exit(result.status)
+
+
+def _explanation(proof: object) -> dict[str, object]:
+    from ..proofs.explaining import explain
+
+    statement, theorems = getattr(proof, "statement", None), getattr(proof, "theorems", ())
+    return {"explanation": [line._asdict() for line in explain(statement, theorems)] if statement and theorems else []}
+
+
+@app.command(epilog="Example: regretproof verify bound.json")
+def verify(
+    certificate: Annotated[Path, typer.Argument(help="A certificate file.")],
+    explain: Explain = False,
+    json: Json = False,
+) -> None:
+    """Check a certificate with the kernel alone, and print the statement that it establishes."""
+    from ..checks.audit import verifying
+
+    result = verifying.verify(certificate)
+    if json:
+        print_json(result, **_explanation(result.checked) if explain else {})
+    elif result.checked is None:
+        print(f"{certificate}: invalid: {result.error}")
+    else:
+        print(f"{certificate}: {result.checked}")
+        if explain and result.checked.statement and result.checked.theorems:
+            from ..checks.reports.terminal import print_explanation
+
+            print_explanation(result.checked.statement, result.checked.theorems)
+    raise typer.Exit(0 if result.valid else 1)

@@ -8,7 +8,7 @@ import typer
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 
-def print_json(result: Any) -> None:
+def print_json(result: Any, **more: Any) -> None:
     from ..reference.files.output import jsonable
 
-    print(json.dumps(jsonable(result)))
+    print(json.dumps(jsonable(result) | more))

@@ -3,6 +3,7 @@
 
 from .certificates import Proof
 from .indexed.frames import Frame
+from .indexed.memory import remembered
 from .indexed.quantifiers import QUANTIFIED
 from .indexed.setting import frame_for
 from .indexed.solver import LEVELS, prove
@@ -45,6 +46,11 @@ class Attempt:
         return None
 
     def _prove(self, goal: Goal, is_claim: bool, thorough: bool) -> Theorem | None:
+        if is_claim:
+            return self._search(goal, True, thorough)
+        return remembered(goal.formula, goal.given, lambda: self._search(goal, False, thorough))
+
+    def _search(self, goal: Goal, is_claim: bool, thorough: bool) -> Theorem | None:
         statement, formula = self.statement, goal.formula
         if goal.given not in self._frames:
             self._frames[goal.given] = frame_for(statement, goal.given)

@@ -158,7 +158,7 @@ class _Auditor:
             follows_evidence=evidence,
             inherits=[other.name for other in self.results if other.name in rests_on] if rests_on else [],
             expect=step.expect,
-            derivation=derivation(step, shown.inference, clock) if shown.follows and shown.inference and fields["verdict"] == "proved" else [],
+            derivation=derivation(shown.inference, clock) if shown.follows and shown.inference and fields["verdict"] == "proved" else [],
             on=options.run and options.run.sides(fields["statement"]),
             own=step.own,
         )

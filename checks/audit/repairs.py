@@ -57,7 +57,7 @@ class _Search:
 def repairs(example: Example, timeout: float | None = None) -> list[Repair]:
     search = _Search(example, Clock.started(timeout))
     found: dict[Statement, Repair] = {}
-    for kinds in ((_weakened,), (_ranges, _reversed, _bases, _indices, _constants), (_two_changes,)):
+    for kinds in ((_weakened,), (_bases, _indices), (_ranges, _reversed, _constants), (_two_changes,)):
         for kind in kinds:
             edit = next((edit for edit in kind(search, example) if search.holds(edit.statement)), None)
             if edit is not None:
@@ -138,7 +138,7 @@ def _factors(term: Term) -> Iterator[tuple[Term, str]]:
     if term.op in ("add", "sub") and len(term.args) == 2:
         yield make("sub" if term.op == "add" else "add", *term.args), "the other sign"
     if term.op in ("add", "sub", *_REVERSED):
-        for position, arg in enumerate(term.args):
+        for position, arg in reversed(list(enumerate(term.args))):
             scaled = [(num(2) * arg if arg.op != "div" else num(2) * arg.args[0] / arg.args[1], "a factor 2"), (arg / 2, "a factor 1/2")]
             for new, change in scaled + ([(arg / T, "divided by T")] if "T" in term.free else []) if arg.free else ():
                 yield make(term.op, *term.args[:position], new, *term.args[position + 1 :]), change

@@ -11,7 +11,7 @@ from ..kernel.terms import ONE, Symbol, Term, eq, fresh, make, var, within
 from ..kernel.theories import ALGORITHMS, epsilon
 from ..search.algebra import as_linear, is_unknown, unknowns
 from ..search.context import SIDE, Context
-from ..search.deduction import combined, restated
+from ..search.deduction import combined, given, law, restated
 from ..search.learning import solving
 from ..search.rewriting import Rewritten, rewritten, transported
 from .quantifiers import QUANTIFIED, Span, instance, is_plain, open_parts, prefix, summand
@@ -178,7 +178,7 @@ class Frame:
             poly = normal(formula.args[0]) if formula.op == "integer" else comparison(formula)[1]
             self.know(poly)
             if formula.op in ("integer", "eq"):
-                found = self.context.equal(formula) if formula.op == "eq" else self.context.integral(poly)
+                found = self.context.equal(formula) if formula.op == "eq" else self._whole(poly)
             else:
                 found = self.context.show(poly, formula.op in ("lt", "gt"), depth)
                 found = found and restated(found, formula)
@@ -186,6 +186,13 @@ class Frame:
                 return None
             self.proved[key] = found
         return self.proved[key]
+
+    def _whole(self, poly: Poly) -> Theorem | None:
+        if found := self.context.integral(poly):
+            return found
+        value, equation = self.simplified(poly)
+        whole = equation and self.context.integral(value)
+        return whole and equation and given(law("integer_congruence", poly.term, value.term), equation, whole)
 
     def simplified(self, poly: Poly) -> Rewritten:
         """The polynomial in the frame's own terms, with the theorem old = new if it is new."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..kernel.polynomials import Poly, atomic, constant, inverse, normal
 from ..kernel.terms import Lambda, Term, var
 from ..kernel.theories import EXPERT, w
-from ..search.algebra import as_linear
+from ..search.algebra import as_linear, unknowns
 from .frames import Frame
 from .meanings import distributions
 from .quantifiers import Span, inner_sums, quotient_by, span_of, summand, swapped
@@ -41,6 +41,9 @@ def gatherings(frame: Frame, poly: Poly) -> Iterator[Gathered]:
         for atom, term in sums:
             coefficient, rest = quotient_by(rest, atom)
             body += coefficient * normal(term(index))
+        inside = (x for atom in rest.atoms() if atom.op in ("ln", "exp") for x in unknowns(atomic(atom)))
+        if any(x.op == "sum" and span_of(x) == span for x in inside):
+            continue
         for share in _shares(frame, index, span, body, rest):
             yield Gathered(index, span, body + share)
 

@@ -44,7 +44,7 @@ def frame_for(statement: Statement, given: Sequence[Term], closed: Theorem | Non
     for formula in plain:
         frame.add(rules.assume(formula))
     _limit_epsilon(frame)
-    for theorem in positivity(frame):
+    for theorem in positivity(frame, given):
         frame.add(theorem)
     for formula in rest:
         if formula not in plain:

@@ -1,12 +1,13 @@
 """The search for a proof of a formula with indices. Replacing an atom by a bound on it uses up one unit of depth."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import Any
 
 from ..kernel import rules
 from ..kernel.polynomials import Poly, atomic, canonical, comparison, normal
 from ..kernel.rules import Theorem
-from ..kernel.terms import Term, as_every, fresh, le, ln, renamed, var
+from ..kernel.terms import Term, as_every, eq, fresh, le, ln, renamed, var
 from ..kernel.theories import columns, n, rows
 from ..search.algebra import as_linear, unknowns
 from ..search.context import DEPTHS, SIDE, Context, check_time, within_budget
@@ -75,9 +76,8 @@ def over_the_reals(frame: Frame, poly: Poly, facts: Sequence[Theorem] = ()) -> C
 
 
 class Search:
-    def __init__(self, level: int) -> None:
-        self.level = level
-        _, self.depths, self.units = LEVELS[level]
+    def __init__(self, level: int, *, quick: bool = False) -> None:
+        self.level, self.quick = level, quick
 
     def solve(self, frame: Frame, poly: Poly, strict: bool, depth: int, used: tuple[Term, ...] = ()) -> Theorem | None:
         """A theorem that says exactly 0 < poly, or if not `strict` 0 <= poly."""
@@ -104,8 +104,11 @@ class Search:
         """By the search over the reals, with every entry and sum a plain unknown."""
         simpler, equation = frame.simplified(poly)
         context, goal = over_the_reals(frame, simpler, facts), sign_formula(simpler, strict)
-        if (key := ("ground", goal, self.units)) not in context.memo:
-            context.memo[key] = within_budget(self.units, lambda: context.prove(goal, self.depths))
+        # Few ways branch from a goal in two unknowns, so it is worth a full search early.
+        _, depths, units = LEVELS[-1 if self.level and not facts and len(unknowns(simpler)) <= 2 else self.level]
+        depths = depths[:1] if self.quick else depths
+        if (key := ("ground", goal, depths)) not in context.memo:
+            context.memo[key] = within_budget(units, lambda: context.prove(goal, depths))
         found: Theorem | None = context.memo[key]
         return found and combined(sign_formula(poly, strict), [(1, [found]), *([(-1, [equation])] if equation else [])])
 
@@ -132,11 +135,14 @@ class Search:
 
         if any(atom.op == "ln" and atom.args[0].free & {"p/2"} for atom in poly.atoms()) and not used:
             yield from self._by_lines(frame, poly, strict, depth)
-        yield self.ground(frame, poly, strict)
+        yield None if frame.cited and not used else self.ground(frame, poly, strict)
         if (key := ("bearing", poly.term)) not in frame.memo:
             frame.memo[key] = bearing(frame, poly, lambda formula: self._condition(frame, formula))
         near: Bearing = frame.memo[key]
-        splits = [split for condition in near.open_conditions if (split := _undecided(frame, condition))]
+        if frame.cited and not used:
+            yield Search(0, quick=True).ground(frame, poly, strict, near.linked + near.others)
+            yield self.ground(frame, poly, strict)
+        splits = [split for condition in (*near.open_conditions, *_coincidences(poly)) if (split := _undecided(frame, condition))]
         if "tuning" not in frame.memo:
             frame.memo["tuning"] = [frame.in_own_terms(theorem) for theorem in frame.tuning]
         if "standard" in frame.history:
@@ -265,6 +271,14 @@ class Search:
                 return None
             found.append(theorem)
         return joined(split, *found)
+
+
+def _coincidences(poly: Poly) -> Iterator[Term]:
+    """That two entries of a family are the same one, where the goal depends on their indices."""
+    names = unknowns(poly)
+    for one, other in combinations(names, 2):
+        if one.op == other.op == "var" and one.name == other.name:
+            yield from (eq(a, b) for a, b in zip(one.args, other.args, strict=True) if a is not b and {a, b} <= {*names})
 
 
 def _undecided(frame: Frame, condition: Term) -> Poly | None:

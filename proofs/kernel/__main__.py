@@ -22,10 +22,7 @@ def main(paths: list[str]) -> int:
             print(f"{path}: invalid: {error}")
             status = max(status, 1)
         else:
-            print(f"{path}: valid {checked.kind}: {checked.verdict}")
-            for key, value in checked.text.items():
-                for line in value if isinstance(value, list) else [value] if value else []:
-                    print(f"  {key}: {line}")
+            print(f"{path}: {checked}")
     return status
 
 

@@ -73,6 +73,11 @@ class Checked:
     theorems: tuple[Theorem, ...] = ()
     model: Model | None = None
 
+    def __str__(self) -> str:
+        lists = {key: value if isinstance(value, list) else [value] for key, value in self.text.items() if value}
+        lines = (f"  {key}: {line}" for key, value in lists.items() for line in value)
+        return "\n".join((f"valid {self.kind}: {self.verdict}", *lines))
+
 
 def parse(content: bytes) -> Any:
     """JSON without floats, constants such as NaN, or repeated keys."""

@@ -45,6 +45,7 @@ _has_terms = (integer(a), integer(b), le(a, b))
 LAWS: dict[str, tuple[str, Term]] = {
     "antisymmetry": ("x y", implies(le(x, y), le(y, x), eq(x, y))),
     "congruence": ("f/1 x y", implies(eq(x, y), eq(f(x), f(y)))),
+    "integer_congruence": ("x y", implies(eq(x, y), integer(y), integer(x))),
     "discrete": ("x y", implies(integer(x), integer(y), lt(x, y), le(x + 1, y))),
     "exp_positive": ("x", lt(0, exp(x))),
     "exp_increasing": ("x y", implies(lt(x, y), lt(exp(x), exp(y)))),

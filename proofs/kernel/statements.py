@@ -126,7 +126,7 @@ class Statement:
         if clash := set(definition.parameters).intersection(self.theory.symbols):
             raise Invalid(f"{min(clash)} cannot be an index of {show(definition.head)}")
         later = [le(1, definition.head.args[0])] if definition.recursive else []
-        formula = implies(*_in_domain(definition.head, self.domains), *later, le(0, definition.body))
+        formula = implies(*dict.fromkeys((*_in_domain(definition.head, self.domains), *later)), le(0, definition.body))
         for name in reversed(definition.parameters):
             formula = forall(name, formula)
         return formula

@@ -1,0 +1,54 @@
+"""The lines by which sympy gets from what a step cites to its bound. Only those that the kernel proves are kept."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...proofs.citing import Inference
+from ...proofs.indexed.quantifiers import prefix
+from ...proofs.kernel.printing import show
+from ...proofs.kernel.statements import Statement
+from ...proofs.kernel.terms import Term, subterms
+from ...proofs.kernel.theories import epsilon
+from ...proofs.proving import SHORT, Attempt
+from .deciding import Clock
+from .results import Line
+
+_LARGEST = 80
+
+
+def derivation(inference: Inference, clock: Clock) -> list[Line]:
+    lines = []
+    try:
+        for reason, statement in _proposed(inference.statement):
+            if clock.prove(Attempt(statement), SHORT) is None:
+                break
+            lines.append(Line(reason, show(statement.claim[0]), statement))
+    except (ValueError, NotImplementedError):
+        pass  # sympy's answer is outside the claim language, or it has none.
+    return lines
+
+
+def _proposed(statement: Statement) -> Iterator[tuple[str, Statement]]:
+    (claim, *others), cited = statement.claim, [prefix(premise) for premise in statement.premises]
+    facts = [formula for names, _, formula in cited if not names]
+    if others or claim.op == "eq" or claim.args[0].name not in statement.theory.totals:
+        return
+    if len(list(subterms(*facts))) > _LARGEST:
+        return
+    tuned = [formula for formula in statement.assume if formula.op == "eq" and formula.args[0] is epsilon]
+    if tuned and tuned[0].args[1].free and epsilon.name not in claim.free:
+        from ...proofs.derivations import tuning
+
+        free = tuple(formula for formula in statement.assume if epsilon.name not in formula.free)
+        for bound in [fact.args[1] for fact in facts if fact.op == "le" and epsilon.name in fact.args[1].free][:1]:
+            for reason, line, assume in tuning(bound, epsilon):
+                yield reason, Statement((line,), (*free, *assume), about=statement.about, update=statement.update)
+    elif any(_is_growth(part) for part in subterms(*facts)):
+        from ...proofs.derivations import solving
+
+        for reason, line, _ in solving(facts, claim):
+            yield reason, replace(statement, claim=(line,))
+
+
+def _is_growth(term: Term) -> bool:
+    return term.op in ("pow", "exp") and bool(term.args[-1].free)

@@ -1,0 +1,215 @@
+"""A checked proof as a person would write it: its real steps, each with the facts and multipliers that it uses."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+from .certificates import premises_of
+from .indexed.quantifiers import QUANTIFIED, prefix
+from .kernel.polynomials import Monomial, Poly, add, canonical, comparison, normal
+from .kernel.printing import number_text, show
+from .kernel.rules import Theorem
+from .kernel.statements import Statement
+from .kernel.terms import BINDERS, ONE, RELATIONS, ZERO, Term, exp, fresh, make, num, renamed
+
+#: The laws that a reader would want named. The others only rewrite.
+_LAWS = {
+    "exp_positive": "exp is positive",
+    "exp_increasing": "exp is increasing",
+    "ln_increasing": "ln is increasing",
+    "sqrt_sign": "a square root is not negative",
+    "discrete": "no integer lies between neighbours",
+    "antisymmetry": "both inequalities",
+    "sum_sign": "adding up over the index",
+    "sum_of_zeros": "adding up over the index",
+    "sum_term": "a sum of non-negative terms is at least each",
+    "argmin_least": "the choice of a minimiser",
+}
+
+
+class Remark(NamedTuple):
+    number: int
+    formula: str
+    reason: str
+
+
+def explain(statement: Statement, theorems: Sequence[Theorem]) -> list[Remark]:
+    """The argument for the claim. Index ranges, rewriting, and that each term has a value, are left to the reader."""
+    writer = _Explanation(statement)
+    for formula, theorem in zip(statement.claim, theorems[-len(statement.claim) :], strict=True):
+        uses = writer.uses(theorem)
+        writer.remarks.append(Remark(len(writer.remarks) + 1, show(formula), f"by {_listed(uses)}, rearranged" if uses else "by algebra"))
+    return writer.remarks
+
+
+def _listed(numbers: Sequence[int]) -> str:
+    return ", ".join(f"({number})" for number in numbers)
+
+
+class _Explanation:
+    def __init__(self, statement: Statement) -> None:
+        theory = statement.theory
+        self.given = {formula: "assumed" for formula in statement.assume} | dict.fromkeys(statement.premises, "cited")
+        self.given |= {formula: f"the {name} rule" for name, parts in theory.rules.items() for formula in parts}
+        self.setting, self.indices = set(statement.setting), set(theory.indices)
+        self.remarks: list[Remark] = []
+        self.numbers: dict[Term, int] = {}
+        self.done: dict[Theorem, list[int]] = {}
+
+    def uses(self, theorem: Theorem) -> list[int]:
+        """The remarks that stand for a theorem: its own if it is worth one, and otherwise those of its premises."""
+        stack = [theorem]
+        while stack:
+            current = stack[-1]
+            waiting = [other for other in self._premises(current) if other not in self.done]
+            if waiting:
+                stack += reversed(waiting)
+            elif stack.pop() not in self.done:
+                self.done[current] = self._remark(current)
+        return self.done[theorem]
+
+    def _premises(self, theorem: Theorem) -> list[Theorem]:
+        if theorem.conclusion.op == "integer" or _is_routine(theorem):
+            return []
+        if theorem.rule == "combine":
+            _, facts, products, scale = theorem.arguments
+            return [facts[k] for k in dict.fromkeys((*(k for part in products for k in part.factors), *scale))]
+        if theorem.rule in ("apply", "specialise"):
+            head, conditions = _spine(theorem)
+            return conditions if _is_lemma(head) else [head, *conditions]
+        return list(premises_of(theorem.arguments))
+
+    def _remark(self, theorem: Theorem) -> list[int]:
+        uses = list(dict.fromkeys(number for other in self._premises(theorem) for number in self.done[other]))
+        reason = None if theorem.conclusion.op == "integer" or _is_routine(theorem) else self._reason(theorem, uses)
+        if reason is None:
+            return uses
+        if (key := canonical(theorem.conclusion)) not in self.numbers:
+            self.numbers[key] = len(self.remarks) + 1
+            text = show(theorem.conclusion if theorem.conclusion in self.given else readable(theorem.conclusion))
+            self.remarks.append(Remark(self.numbers[key], text, reason))
+        return [self.numbers[key]]
+
+    def _reason(self, theorem: Theorem, uses: list[int]) -> str | None:
+        formula, by = theorem.conclusion, f", with {_listed(uses)}" if uses else ""
+        if theorem.rule == "assume":
+            if formula in self.setting and formula not in self.given:
+                return None if formula.op in QUANTIFIED or formula.op == "eq" else "by definition"
+            return self.given.get(formula, "in this case")
+        if theorem.rule == "cases":
+            return f"in both cases, {show(readable(theorem.arguments[0].conclusion.args[0]))} or not{by}"
+        if theorem.rule == "enclose":
+            boxes = theorem.arguments[2].count(None)
+            return (f"by interval arithmetic, on {boxes} pieces" if boxes > 1 else "by interval arithmetic") + by
+        if theorem.rule == "combine":
+            return self._sum(theorem) if formula.op != "eq" else None
+        if formula.op in QUANTIFIED:
+            return None
+        head = _spine(theorem)[0]
+        if head.rule == "monotone":
+            return f"as {show(tidy(head.arguments[1]))} does not fall when {head.arguments[0]} grows: its derivative{by}"
+        if head.rule == "induct":
+            return f"by induction on {head.arguments[0]}{by}"
+        if head.rule == "law":
+            name = head.arguments[0]
+            return _LAWS[name] + by if name in _LAWS and (formula.op != "eq" or uses) else None
+        if _is_lemma(head):
+            return f"by the lemma {show(readable(head.conclusion))}{by}" if formula.op != "eq" else None
+        if head.rule == "assume" and head.conclusion not in self.given and formula.op != "eq":
+            return "by definition" if head.conclusion in self.setting else None
+        return None
+
+    def _sum(self, theorem: Theorem) -> str | None:
+        """None if it only restates one fact."""
+        _, facts, products, scale = theorem.arguments
+        parts, rewrites = [], list[int]()
+        for coefficient, multiplier, factors in products:
+            used = [facts[k] for k in factors]
+            if any(fact.conclusion.op == "eq" for fact in used):
+                rewrites += [number for fact in used for number in self.done[fact]]
+                continue
+            names = [self._name(fact) for fact in used] + ([f"({show(tidy(multiplier))})^2"] if multiplier is not ONE else [])
+            if coefficient:
+                parts.append((coefficient, names))
+        if not parts or (len(parts) == 1 and len(parts[0][1]) == 1 and not scale and not parts[0][1][0].endswith("^2")):
+            return None
+        text = " + ".join("*".join(([number_text(c)] if c != 1 or not names else []) + names) for c, names in parts)
+        text += f", divided by {'*'.join(self._name(facts[k]) for k in scale)}" if scale else ""
+        return text + (f", using {_listed(list(dict.fromkeys(rewrites)))}" if rewrites else "")
+
+    def _name(self, fact: Theorem) -> str:
+        numbers = self.done[fact]
+        return f"({numbers[0]})" if len(numbers) == 1 else f"[{show(readable(fact.conclusion))}]"
+
+
+def _spine(theorem: Theorem) -> tuple[Theorem, list[Theorem]]:
+    """The theorem that is being applied, and the proofs of its conditions."""
+    conditions: list[Theorem] = []
+    while theorem.rule in ("apply", "specialise"):
+        conditions[:0] = theorem.arguments[1:] if theorem.rule == "apply" else ()
+        theorem = theorem.arguments[0]
+    return theorem, conditions
+
+
+def _is_lemma(theorem: Theorem) -> bool:
+    """A short general fact with no hypotheses but the theory's definitions."""
+    closed = all(formula.op == "forall" or not formula.free - {"n", "T"} for formula in theorem.hypotheses)
+    return theorem.rule == "generalise" and closed and prefix(theorem.conclusion)[2].depth < 5 and not theorem.conclusion.free & {"epsilon"}
+
+
+def _is_routine(theorem: Theorem) -> bool:
+    """A comparison of two numbers, or of indices."""
+    if theorem.conclusion.op not in RELATIONS:
+        return False
+    poly = comparison(theorem.conclusion)[1]
+    if poly.constant is not None:
+        return poly.constant > 0 or (poly.constant == 0 and theorem.conclusion.op != "lt")
+    whole = {formula.args[0] for formula in theorem.hypotheses if formula.op == "integer"}
+    return all(atom in whole or atom.name in ("n", "T", "best", "t", "i") for atom in poly.atoms()) and theorem.rule != "assume" and len(poly.atoms()) > 1
+
+
+def readable(formula: Term) -> Term:
+    """With negative terms moved across, so that 0 <= b - a reads a <= b."""
+    if formula.op not in RELATIONS:
+        return tidy(formula)
+    relation, poly = comparison(formula)
+    left = Poly((monomial, -c) for monomial, c in poly.terms.items() if c < 0)
+    return make(relation, _sum_of(left), _sum_of(poly + left))
+
+
+def tidy(term: Term) -> Term:
+    """A normal form as people write it: with subtraction, quotients, and letters for bound indices."""
+    if term.op in BINDERS:
+        name = fresh("sjkl"[int(term.name[1]) % 4], term.free) if term.name[0] == "#" and "/" not in term.name else term.name
+        body = renamed(term.args[0], term.name, name)
+        return make(term.op, (readable if term.op == "forall" else tidy)(body), *map(tidy, term.args[1:]), name=name)
+    if term.op == "implies":
+        return make("implies", *map(readable, term.args))
+    if term.op in ("add", "sub", "mul", "neg"):
+        return _sum_of(normal(term))
+    return make(term.op, *map(tidy, term.args), name=term.name, value=term.value)
+
+
+def _sum_of(poly: Poly) -> Term:
+    ordered = sorted(poly.terms.items(), key=lambda item: (item[1] < 0, sum(abs(k) for _, k in item[0])))
+    parts = [(c < 0, _product_of(monomial, abs(Fraction(c)))) for monomial, c in ordered]
+    if not parts:
+        return ZERO
+    first = -parts[0][1] if parts[0][0] else parts[0][1]
+    return reduce(lambda so_far, part: so_far - part[1] if part[0] else so_far + part[1], parts[1:], first)
+
+
+def _product_of(monomial: Monomial, size: Fraction) -> Term:
+    def factors(above: bool) -> Iterator[Term]:
+        if (whole := size.numerator if above else size.denominator) != 1:
+            yield num(whole)
+        for atom, power in sorted(monomial, key=lambda pair: (pair[0].depth, pair[0].name)):
+            if atom.op != "exp" and (atom.op != "div" and power > 0) == above:
+                base = tidy(atom.args[1] if atom.op == "div" else atom)
+                yield base if abs(power) == 1 else base ** abs(power)
+        if above and (growth := [normal(atom.args[0]).scaled(power) for atom, power in monomial if atom.op == "exp"]):
+            yield exp(_sum_of(add(growth)))
+
+    top, bottom = (reduce(Term.__mul__, parts) if (parts := list(factors(above))) else ONE for above in (True, False))
+    return top if bottom is ONE else top / bottom

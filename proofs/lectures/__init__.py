@@ -1,0 +1,14 @@
+"""The bundled proof files: the theorems as they should be, and the two lectures as they were printed."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+_ORDER = ("weighted-majority", "regret", "minimax", "slides", "scribe-notes")
+
+
+def bundled() -> list[Path]:
+    return [FOLDER / f"{name}.proof" for name in _ORDER]
+
+
+def is_bundled(file: str) -> bool:
+    return Path(file).parent == FOLDER
