@@ -75,8 +75,15 @@ class Estimates:
         frame = self.top if frame is None else frame.home(term)
         if term not in frame.values:
             frame.values[term] = result = self._compute(term, frame)
-            self.work += 3000 + np.size(result)
+            self.work += 3000 + np.size(result) * (2 if term.op in ("add", "sub", "mul") else 8)
         return frame.values[term]
+
+    def overflowed(self) -> Array:
+        """The models in which a NaN may be the floats' fault."""
+        results = (
+            value for term, value in self.top.values.items() if term.op in ("exp", "cosh", "sinh", "pow", "prod")
+        )
+        return reduce(np.logical_or, (np.abs(value) > 1e200 for value in results), np.zeros(self.size, bool))
 
     def _compute(self, term: Term, frame: Frame) -> Array:
         if term.op == "num":
@@ -151,6 +158,7 @@ class Estimates:
     def _ranged(self, term: Term, frame: Frame) -> Array:
         inner, counts = self.cases(term.name, *term.args, frame)  # type: ignore[call-arg, arg-type]
         values = self.value(term.args[0], inner)
+        self.work += 30_000 + 8 * np.broadcast(values, counts).size
         if term.op == "sum":
             parts = np.where(counts == 0, 0, values * counts)
             if frame.outer is None or frame.axes < 3:
@@ -171,7 +179,7 @@ class Estimates:
         value = self.value(term, frame)
         if term not in frame.errors:
             frame.errors[term] = self._error(term, frame, np.abs(value))
-            self.work += 6000 + 3 * np.size(value)
+            self.work += 10_000 + 8 * np.size(value)
         return frame.errors[term]
 
     def _error(self, term: Term, frame: Frame, size: Array) -> Array:

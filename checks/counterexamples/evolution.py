@@ -1,11 +1,13 @@
 """Searching a space: draw models, breed those that come closest, and shrink what is found."""
 
+from functools import cache
+
 import numpy as np
 
 from ...proofs.certificates import Example
 from ...proofs.search.samples import Array
 from .estimates import TIE, TooLarge
-from .numbers import simpler
+from .rounding import rounded
 from .spaces import Scores, Space
 
 _LINEAGES = 48
@@ -24,9 +26,11 @@ class Evolution:
     def __init__(self, space: Space, drawn: int, brood: int, seed: int) -> None:
         self.space, self.brood, self.generator = space, brood, np.random.default_rng(seed)
         self.stock = space.onto_edges(self.generator, space.drawn(self.generator, drawn), 0.4)
+        self.stock = np.hstack([self.stock, space.tidied(space.closest)])
         self.tried: set[bytes] = set()
-        #: How many more models the kernel may be asked about: clear ones, ties, and those with an undefined term.
-        self.patience = {"clear": 8, "tied": 8, "undefined": 4}
+        #: How many more models the kernel may be asked about: clear hits, and those that rest on a tie.
+        self.patience = {"clear": 8, "tied": 6}
+        self.undefined: list[tuple[float, Array]] = []
         #: The best models of each niche, with their lineages and scores.
         self.elite, self.lineages = self.stock[:, :0], np.zeros(0, int)
         self.scores = Scores(*np.zeros((5, 0), bool))
@@ -41,23 +45,41 @@ class Evolution:
             if example := self._confirmed(population, scores):
                 return example
             if self.space.work >= work or not len(population):
-                return None
+                break
             population, lineages = self._bred()
+        self.space.closest = self.elite[
+            :, np.lexsort((_fitness(self.scores.relative, self.scores), self.scores.shortfall))
+        ]
+        self._note_undefined()
+        return None
+
+    def _note_undefined(self) -> None:
+        space, problem = self.space, self.space.problem
+        simplest = {column.tobytes(): column for _, column in sorted(self.undefined, key=lambda item: item[0])}
+        for column in list(simplest.values())[:3]:
+            if problem.undefined is None and problem.wanted == "refuted":
+                problem.confirm(space.model(column), space.allowance // 10)
+                if first := problem.undefined:
+                    problem.undefined = None
+                    problem.confirm(
+                        space.model(rounded(space, column, lambda scores: scores.undefined)), space.allowance
+                    )
+                    problem.undefined = problem.undefined or first
 
     def _confirmed(self, population: Array, scores: Scores) -> Example | None:
         """The kernel's example from the simplest hit that it accepts."""
         clear = scores.hits & (scores.relative < -TIE)
-        trusted = clear & ~scores.doubtful
+        trusted = _trusted(scores)
         kinds = [("clear", trusted), ("tied", clear & ~trusted), ("tied", scores.hits & ~clear)]
-        if self.space.problem.undefined is None and self.space.problem.wanted == "refuted":
-            kinds.append(("undefined", scores.undefined))
+        if scores.undefined.any():
+            self.undefined += self._simplest(population[:, scores.undefined], 3)
         options = [
             (cost, kind, column)
             for kind, chosen in kinds
             if chosen.any() and self.patience[kind] > 0
             for cost, column in self._simplest(population[:, chosen], 3)
         ]
-        for _, kind, column in sorted(options, key=lambda option: (option[1] == "undefined", option[0])):
+        for _, kind, column in sorted(options, key=lambda option: option[0]):
             if self.patience[kind] > 0 and column.tobytes() not in self.tried:
                 self.tried.add(column.tobytes())
                 self.patience[kind] -= 1
@@ -73,17 +95,24 @@ class Evolution:
     def _checked(self, column: Array, kind: str) -> Example | None:
         space = self.space
 
-        def confirm(column: Array) -> Example | None:
-            return space.problem.confirm(space.model(column), space.allowance)
+        @cache
+        def confirmed(genes: tuple[float, ...]) -> Example | None:
+            return space.problem.confirm(space.model(np.array(genes)), space.allowance)
 
-        if kind == "undefined":
-            return confirm(self._rounded(column, kind))
+        def confirm(column: Array) -> Example | None:
+            return confirmed(tuple(column))
+
         # A long run is shrunk before the kernel sees it; a doubtful one is not worth shrinking until it has.
         first = None if kind == "clear" else confirm(column)
         if kind != "clear" and first is None:
             return None
         smaller = self._smaller(column)
-        return confirm(self._rounded(smaller, kind)) or confirm(smaller) or first or confirm(column)
+        # Rounding may run into a tie that is not exact, so a second try keeps clear of ties.
+        for wanted in (lambda scores: scores.hits, lambda scores: scores.hits & (scores.relative < -1e-9), _trusted):
+            options = np.stack([rounded(space, option, wanted) for option in smaller], 1)
+            if example := confirm(self._simplest(options, 1)[0][1]):
+                return example
+        return first or confirm(column)
 
     def _select(self, population: Array, lineages: Array, scores: Scores) -> None:
         """Keep each niche's best by relative margin, and its best by absolute margin."""
@@ -123,11 +152,12 @@ class Evolution:
         space.work += 400_000 + 100 * x.size
         return space.onto_edges(generator, space.tidied(np.where(mutated, changed, x)), 0.3), self.lineages[parent]
 
-    def _smaller(self, column: Array) -> Array:
+    def _smaller(self, column: Array) -> list[Array]:
         """Breed on under ever tighter limits on each size, while that still gives hits."""
         space, limits = self.space, self.space.high.copy()
         for name in space.sizes:
             row, start = space.rows[name].start, space.work
+            space.low[row] = space.genes[name].low
             allowed, stale = max(_SHRINKING_WORK // 4, min(start, 10 * _SHRINKING_WORK)), 0
             while column[row] > space.low[row, 0] and space.work < start + allowed and stale < 4 + column[row] ** 0.7:
                 space.high[row] = column[row] - 1
@@ -140,7 +170,14 @@ class Evolution:
                 found = self._simplest(population[:, scores.hits & (scores.relative < -1e-9)], 1)
                 column, stale = (found[0][1], 0) if found else (column, stale + 1)
             space.high[row] = column[row]
+        self._keep_within(column)
+        # A wider violation leaves room to round the numbers.
+        for _ in range(12 if self.space.scores(column[:, None]).relative[0] > -0.01 and space.sizes else 0):
+            population, lineages = self._bred()
+            self._select(population, lineages, space.scores(population))
+        margins = _fitness(self.scores.relative, self.scores) + np.where(self.scores.hits, 0, np.inf)
         space.high = limits
+        return [column, self.elite[:, margins.argmin()]] if space.sizes and margins.min() < 0 else [column]
         return column
 
     def _keep_within(self, column: Array) -> None:
@@ -154,42 +191,9 @@ class Evolution:
             self.scores = Scores(*(part[~outside] for part in self.scores))
             self._select(population, lineages, self.space.scores(population))
 
-    def _rounded(self, column: Array, kind: str) -> Array:
-        """Replace numbers by simpler ones, for as long as the model stays a hit."""
-        space = self.space
 
-        def hits(population: Array) -> Array:
-            scores = space.scores(population)
-            plain = np.isclose(population * 60, np.round(population * 60), rtol=0, atol=1e-12).all(0)
-            trusted = ((scores.relative < -TIE) & ~scores.doubtful) | plain | (kind != "clear")
-            return scores.undefined if kind == "undefined" else scores.hits & trusted
-
-        grids = space.tidied(np.stack([np.round(column * k) / k for k in (1, 2, 4, 10, 20, 100, 1000)] + [column], 1))
-        column = grids[:, np.argmax(np.append(hits(grids)[:-1], True))]
-        genes = [
-            gene for name, gene in space.genes.items() for _ in range(space.rows[name].stop - space.rows[name].start)
-        ]
-        sizes, start = {space.rows[name].start for name in space.sizes}, space.work
-        while space.work < start + 4 * _SHRINKING_WORK:
-            options = {value: simpler(value) for value in set(column)}
-            changes = [
-                (row, value)
-                for row, gene in enumerate(genes)
-                for value in options[column[row]][: 60 if len(genes) < 8 else 14]
-                if gene.allows(value) and not (row in sizes and value > column[row])
-            ]
-            if not changes:
-                break
-            singles = np.repeat(column[:, None], len(changes), axis=1)
-            singles[[row for row, _ in changes], np.arange(len(changes))] = [value for _, value in changes]
-            good = dict(reversed([change for change, hit in zip(changes, hits(singles), strict=True) if hit]))
-            if not good:
-                break
-            together = np.repeat(column[:, None], len(good), axis=1)
-            for position, (row, value) in enumerate(reversed(good.items())):
-                together[row, position:] = value
-            column = together[:, np.flatnonzero(np.append(True, hits(together)[1:]))[-1]]
-        return column
+def _trusted(scores: Scores) -> Array:
+    return scores.hits & (scores.relative < -TIE) & ~scores.doubtful
 
 
 def _fitness(margin: Array, scores: Scores) -> Array:

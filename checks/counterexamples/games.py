@@ -49,27 +49,32 @@ class GameSpace(Space):
         self.over = {name: _length(problem, name) for name in problem.vectors}
         genes = {name: Gene(0, 1, shape=(_WIDEST,), plain=(1, 0, 0, 1 / 2)) for name in problem.vectors}
         genes |= {name: Gene(1, _WIDEST, True) for name in ("i", "j") if name in problem.statement.free}
-        ends = {"least": Gene(plain=(0, -1, -1, 0, 1, -2, 2, 1 / 2)), "span": Gene(0, plain=(1, 2, 1, 0, 1 / 2, 3, 10))}
+        ends = {
+            "the least": Gene(plain=(0, -1, -1, 0, 1, -2, 2, 1 / 2)),
+            "the span": Gene(0, plain=(1, 2, 1, 0, 1 / 2, 3, 10)),
+        }
         if self.fixed:
             self.pool = sorted(map(_game, range(games)), key=lambda game: game[0].size)
-            genes |= {"game": Gene(1, games, True, plain=(), size=True), **ends}
+            parts = zip(*((matrix, solution.row, solution.column) for matrix, solution in self.pool), strict=True)
+            stacked = (np.stack([_padded(item) for item in part], -1) for part in parts)
+            self.known = dict(zip(("the entry", "x_star/1", "y_star/1"), stacked, strict=True))
+            self.known["shape"] = np.array([matrix.shape for matrix, _ in self.pool], float).T
+            genes |= {"the game": Gene(1, games, True, plain=(), size=True), **ends}
         else:
             genes |= {name: self.bounded(name, Gene(1, _WIDEST, True, size=True)) for name in ("rows", "columns")}
-            genes |= {"entry": Gene(0, 1, shape=(_WIDEST, _WIDEST), plain=(0, 1, 1, 1 / 2)), **ends}
-        self.sizes = ("game",) if self.fixed else ("rows", "columns")
+            genes |= {"the entry": Gene(0, 1, shape=(_WIDEST, _WIDEST), plain=(0, 1, 1, 1 / 2)), **ends}
+        self.sizes = ("the game",) if self.fixed else ("rows", "columns")
         super().__init__(problem, genes, longest=6)
 
     def estimates(self, genes: Genes) -> Games:
         values, tables, place = dict(genes), {}, np.arange(_WIDEST)[:, None]
         if self.fixed:
-            chosen = genes["game"].astype(int) - 1
-            parts = {"entry": [game[0] for game in self.pool], "x_star/1": [game[1].row for game in self.pool]}
-            parts["y_star/1"] = [game[1].column for game in self.pool]
-            tables = {name: np.stack([_padded(item) for item in part], -1)[..., chosen] for name, part in parts.items()}
-            values["rows"], values["columns"] = np.array([game[0].shape for game in self.pool], float)[chosen].T
+            chosen = genes["the game"].astype(int) - 1
+            tables = {name: table[..., chosen] for name, table in self.known.items()}
+            values["rows"], values["columns"] = tables["shape"]
         inside = {name: np.where(place < values[name], 0, np.nan) for name in ("rows", "columns")}
-        entries = tables.get("entry", genes.get("entry")) + inside["rows"][:, None] + inside["columns"]
-        tables["A/2"] = genes["least"] + genes["span"] * entries
+        entries = tables.get("the entry", genes.get("the entry")) + inside["rows"][:, None] + inside["columns"]
+        tables["A/2"] = genes["the least"] + genes["the span"] * entries
         for name, size in self.over.items():
             shares = genes[name] + inside[size]
             shares[0] += np.nansum(shares, 0) == 0
@@ -81,10 +86,10 @@ class GameSpace(Space):
     def built(self, genes: Genes, values: dict[Symbol, Term]) -> Model:
         known = self.estimates(genes).top.bound
         size = {name: int(known[name][0]) for name in ("rows", "columns")}
-        entries = self.pool[int(genes["game"][0]) - 1][0] if self.fixed else genes["entry"][..., 0]
-        least, span = rational(genes["least"][0]), rational(genes["span"][0])
+        entries = self.pool[int(genes["the game"][0]) - 1][0] if self.fixed else genes["the entry"][..., 0]
+        least, span = rational(genes["the least"][0]), rational(genes["the span"][0])
         matrix = [[least + span * rational(x) for x in row[: size["columns"]]] for row in entries[: size["rows"]]]
-        solution = self.pool[int(genes["game"][0]) - 1][1] if self.fixed else solve(matrix)
+        solution = self.pool[int(genes["the game"][0]) - 1][1] if self.fixed else solve(matrix)
         vectors = {"x_star/1": list(solution.row), "y_star/1": list(solution.column)}
         for name, length in self.over.items():
             shares = [rational(share) for share in genes[name][: size[length], 0]]

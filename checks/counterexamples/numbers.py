@@ -36,6 +36,14 @@ def complexity(values: Array) -> Array:
     return digits + np.log10(1 + np.abs(values)) + 0.1 * (values < 0)
 
 
+def shortened(values: Array) -> Array:
+    """Numbers that are not short already, cut to three figures: of their distance from 1, if they are just below."""
+    distance = np.where((values > 0.9) & (values < 1), 1 - values, np.abs(values))
+    scale = 10 ** np.clip(2 - np.floor(np.log10(distance + 1e-300)), 0, 15)
+    return np.where(complexity(values) > 15, np.round(values * scale) / scale, values)
+
+
+@lru_cache(maxsize=1024)
 def simpler(value: float) -> list[float]:
     """Numbers near this one, or plainer than it, that take fewer digits; the simplest first."""
     options = [0, 1, -1, 2, 3, 4, 5, 10, 1 / 2, -1 / 2, 1 / 3, 2 / 3, 1 / 4, 3 / 4, 1 / 10, 9 / 10]

@@ -5,9 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...proofs.certificates import Example
+from ...proofs.kernel.models import Model
+from ...proofs.kernel.polynomials import bits
 from .evolution import search
+from .mistakes import forced_run
+from .phases import Chases, PhasedRuns
+from .points import Points
 from .problems import OutOfTime, Problem
-from .runs import PhasedRuns, ShortRuns
+from .runs import ShortRuns
 from .spaces import Space
 
 #: Work that takes about a millisecond.
@@ -25,16 +30,24 @@ def first_found(problem: Problem, *efforts: int) -> Example | None:
 
 
 def _points(problem: Problem, effort: int) -> Iterator[Example | None]:
-    for seed, (reach, longest, drawn, work) in enumerate(
+    if not problem.variables:
+        yield problem.confirm(Model())
+        return
+    for seed, (reach, longest, drawn, work, exact_work) in enumerate(
         [
-            [(8, 12, 1500, 8)],
-            [(5, 40, 4000, 100), (40, 300, 4000, 100)],
-            [(3, 20, 8000, 600), (12, 100, 8000, 600), (300, 4000, 1000, 600)],
+            [(8, 12, 1500, 8, 0)],
+            [(5, 40, 4000, 80, 60_000), (40, 300, 4000, 80, 30_000)],
+            [(3, 20, 8000, 500, 200_000), (12, 100, 8000, 500, 200_000), (300, 4000, 1000, 500, 100_000)],
         ][effort]
     ):
         space = Space(problem, longest=longest)
         space.reach = reach
-        yield search(space, drawn=drawn, work=work * MS, seed=10 * effort + seed)
+        found = search(space, drawn=drawn, work=work * MS, seed=10 * effort + seed)
+        if found and any(value.op != "num" or bits(value.value) > 8 for value in found.model.values.values()):
+            found = Points(space).simplified(found)
+        yield found
+        if exact_work:
+            yield Points(space, 10 * effort + seed).search(exact_work)
 
 
 def _games(problem: Problem, effort: int) -> Iterator[Example | None]:
@@ -45,11 +58,41 @@ def _games(problem: Problem, effort: int) -> Iterator[Example | None]:
 
 
 def _runs(problem: Problem, effort: int) -> Iterator[Example | None]:
+    def tried(space: Space, drawn: int, work: int, brood: int = 256) -> Example | None:
+        return search(space, drawn=drawn, work=work * MS, brood=brood, seed=effort)
+
+    # Where the rules need not hold, short runs are the likeliest; WM's own long runs are the adversary's.
+    free, is_wm = bool(problem.statement.without), problem.statement.about == "wm"
     if effort == 0:
-        yield search(ShortRuns(problem, 3, 3, 4), drawn=700, work=12 * MS)
-    elif effort == 1:
-        yield search(ShortRuns(problem, 4, 4, 100), drawn=3000, work=300 * MS, seed=1)
-        yield search(PhasedRuns(problem, 200, 10**4), drawn=1000, work=600 * MS, seed=1)
-    else:
-        yield search(PhasedRuns(problem, 600, 10**6), drawn=2000, work=2500 * MS, seed=2)
-        yield search(ShortRuns(problem, 8, 6, 1000), drawn=6000, work=1500 * MS, seed=2)
+        yield tried(ShortRuns(problem, 3, 3, 4), 2000 if free else 700, 12)
+    if effort == 1:
+        yield tried(ShortRuns(problem, 4, 4, 100), 3000, 400 if free else 200)
+    if is_wm:
+        yield from _forced(problem, effort)
+    if effort == 1:
+        if free:
+            yield tried(ShortRuns(problem, 3, 3, 100, repeats=10), 2000, 300)
+        yield tried(Chases(problem, 300, 10**4), 800, 100 if free or is_wm else 400)
+        yield tried(Chases(problem, 300, 10**4).at_the_limit(), 400, 0 if free or is_wm else 150)
+        yield tried(PhasedRuns(problem, 60, 10**4), 1000, 100 if free else 250)
+    if effort == 2:
+        yield tried(ShortRuns(problem, 8, 6, 1000), 6000, 1200 if free else 600)
+        yield tried(ShortRuns(problem, 4, 4, 1000, repeats=40), 3000, 1200 if free else 400)
+        yield tried(PhasedRuns(problem, 300, 10**6), 1500, 600)
+        anywhere = limited = None
+        for rounds, drawn, brood, work in ((400, 1000, 256, 400), (2000, 400, 128, 700), (8000, 100, 48, 1000))[
+            : 1 if is_wm else 3
+        ]:
+            yield tried(limited := Chases(problem, rounds, 10**6, limited).at_the_limit(), drawn, work, brood)
+            yield tried(anywhere := Chases(problem, rounds, 10**6, anywhere), drawn, work, brood)
+
+
+def _forced(problem: Problem, effort: int) -> Iterator[Example | None]:
+    for seed, (rounds, experts, drawn, work) in enumerate(
+        [
+            [(100, 1e3, 1000, 20)],
+            [(100, 64, 4000, 100), (1000, 6e4, 8000, 400)],
+            [(3000, 6e4, 30_000, 3000), (3000, 1e100, 30_000, 3000), (12_000, 1e15, 30_000, 6000)],
+        ][effort]
+    ):
+        yield forced_run(problem, rounds=rounds, experts=experts, drawn=drawn, work=1000 * work, seed=seed)

@@ -51,7 +51,7 @@ class Problem:
         for formula in (formula for formula in self.conditions if formula.op == "eq"):
             names = [name for name in self.variables if name in formula.free and name not in (*self.whole, *solved)]
             for name in sorted(names, key=lambda name: (var(name) not in formula.args, name == "epsilon")):
-                for root in solutions(formula, name)[:1]:
+                for root in solutions(formula, name)[-1:]:
                     used = _used(root, solved)
                     if name not in used and not (
                         is_run and used - _INPUTS - {*self.variables} and self._feeds(name, solved)
@@ -98,10 +98,20 @@ def solutions(term: Term, name: Symbol) -> tuple[Term, ...]:
     try:
         with budget(_SOLVING_WORK):
             poly = normal(term)
-            found = [root.term for root in roots(poly, var(name))] or list(_quadratic(numerator(poly), name))
-    except (Invalid, RecursionError, ZeroDivisionError):
+            found = [root.term for root in roots(poly, var(name))][::-1] or list(_quadratic(numerator(poly), name))
+    except (Invalid, RecursionError, ArithmeticError):
         return ()
-    return tuple(dict.fromkeys(root for root in found if name not in root.free))
+    return tuple(dict.fromkeys(_with_roots(root) for root in found if name not in root.free))
+
+
+def _with_roots(term: Term) -> Term:
+    """A normal form writes sqrt(2) as exp(ln(2)/2), which no reader would."""
+    args = [_with_roots(arg) for arg in term.args]
+    if term.op == "exp" and args[0].op == "mul" and len(args[0].args) == 2:
+        power, log = args[0].args
+        if power.op == "num" and log.op == "ln" and not log.free:
+            return make("sqrt", *log.args) if power.value == Fraction(1, 2) else log.args[0] ** power
+    return make(term.op, *args, name=term.name) if args else term
 
 
 def _quadratic(poly: Poly, name: Symbol) -> Iterator[Term]:
@@ -109,5 +119,6 @@ def _quadratic(poly: Poly, name: Symbol) -> Iterator[Term]:
     if max(powers, default=0) == 2:
         a, b, c = (powers.get(power, Poly()) for power in (2, 1, 0))
         root = normal(make("sqrt", (b * b - (a * c).scaled(4)).term))
-        for sign in (1, -1):
+        # The vertex comes first: it is the double root of a square whose discriminant does not cancel.
+        for sign in (0, -1, 1):
             yield ((root.scaled(sign) - b) * inverse(a)).scaled(Fraction(1, 2)).term

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from ...proofs.kernel.models import Evaluation, Model, only_an_expert
-from ...proofs.kernel.terms import ONE, Lambda, Symbol, Term, as_every, num, substitute, var
-from ...proofs.kernel.theories import ALGORITHMS, EXPERT
+from ...proofs.kernel.terms import ONE, Lambda, Symbol, Term, as_every, exp, ln, num, substitute, var
+from ...proofs.kernel.theories import ALGORITHMS, EXPERT, epsilon
 from ...proofs.search.samples import Array
 from .estimates import Estimates, Frame
 from .numbers import exactly
@@ -19,6 +19,8 @@ from .spaces import Gene, Genes, Space
 #: same, with each round's total as the rule would have it; and the tweak itself.
 SCALED, SHIFTED, CHOSEN = range(3)
 MOST_EXPERTS = 10**15
+#: The rounds of all of a batch's runs together.
+_BATCH = 20_000
 
 
 class Runs(Estimates):
@@ -41,15 +43,16 @@ class Runs(Estimates):
     @cached_property
     def logs(self) -> Array:
         """The logarithm of each weight, from round 0 on."""
-        factor = self.statement.theory.factor.body
-        frame = Frame({self.input: self.table}, self.top, 3)
-        steps = self.value(factor.args[0], frame) if factor.op == "exp" else np.log(self.value(factor, frame))
-        steps = np.where(np.isinf(steps), np.nan, steps) + 0 * self.table
+        steps = log_factors(self, self.table, factor := self.statement.theory.factor)
+        for number in {int(number) for number in np.unique(self.genes.get("the rule", 0))} - {0}:
+            other = log_factors(self, self.table, _rules(factor)[number])
+            steps = np.where(self.genes["the rule"] == number, other, steps)
         logs = np.concatenate([np.zeros_like(steps[:1]), steps.cumsum(0)])
         self.work += 20 * logs.size
-        if "tweak" in self.genes:
-            tweaks, mode = self.genes["tweak"][: len(steps)], self.genes["mode"]
+        if "the tweak" in self.genes:
+            tweaks, mode = self.genes["the tweak"][: len(steps)], self.genes["the mode"]
             shifted = np.exp(logs)
+            self.work += 40_000 * len(steps) + 40 * logs.size
             for time, (step, tweak) in enumerate(zip(steps, tweaks, strict=True)):
                 due = shifted[time] * np.exp(step)
                 shifted[time + 1] = due * tweak * (due * self.counts).sum(0) / (due * tweak * self.counts).sum(0)
@@ -73,7 +76,7 @@ class Runs(Estimates):
     def mistakes(self) -> Array:
         lead = (self.shares * self.counts * (2 * self.table - 1)).sum(1)
         mistakes = np.where(np.abs(lead) < 1e-13, 1 - self.outcomes, lead > 0) + 0 * lead
-        return np.abs(mistakes - self.genes["flip"][: len(lead)]) if "flip" in self.genes else mistakes
+        return np.abs(mistakes - self.genes["the flip"][: len(lead)]) if "the flip" in self.genes else mistakes
 
     def family(self, term: Term, frame: Frame) -> Array:
         if term.name not in self.statement.theory.symbols:
@@ -103,11 +106,29 @@ class Runs(Estimates):
         return inner, self.counts.reshape(shape)
 
 
+def log_factors(models: Estimates, inputs: Array, factor: Lambda) -> Array:
+    """What each input adds to the logarithm of a weight."""
+    frame = Frame({factor.parameters[0]: inputs}, models.top, inputs.ndim)
+    return models.value(factor.body.args[0] if factor.body.op == "exp" else ln(factor.body), frame) + 0 * inputs
+
+
+@cache
+def _rules(factor: Lambda) -> list[Lambda]:
+    """The true factor, then others that a false premise may describe."""
+    (name,) = factor.parameters
+    rate, entry = -epsilon if name != "u" else epsilon, var(name)
+    rescaled = [
+        substitute(factor.body, {"epsilon": other}) for other in (epsilon * 2, epsilon / 2, -epsilon, 1 - epsilon)
+    ]
+    bodies = (factor.body, *rescaled, exp(rate * entry), ONE + rate * entry, (ONE + rate) ** entry)
+    return [Lambda(factor.parameters, body) for body in dict.fromkeys(bodies)]
+
+
 class RunSpace(Space):
     """What all families of runs share: n, T, epsilon, the free indices, and the way to an exact model."""
 
     sizes = ("T", "n")
-    reach = 4.0
+    reach, allowance = 4.0, 20_000_000
 
     def __init__(self, problem: Problem, genes: Mapping[str, Gene], groups: int) -> None:
         indices = {"t": Gene(0, 1, plain=(1, 0, 1 / 2)), "i": Gene(0, groups - 1, whole=True)}
@@ -133,6 +154,17 @@ class RunSpace(Space):
     def estimates(self, genes: Genes) -> Runs:
         raise NotImplementedError
 
+    def batches(self, population: Array) -> list[Array]:
+        """Runs of like length, in batches that stay in the processor's cache."""
+        rounds, experts = (population[self.rows[name].start] for name in ("T", "n"))
+        labels = 2 * _log_bins(np.maximum(rounds, 40), 2) + ((experts > 2) | (rounds < 320))
+        alike = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+        return [
+            part
+            for same in alike
+            for part in np.array_split(same, min(len(same), 1 + int(rounds[same].sum()) // _BATCH))
+        ]
+
     def built(self, genes: Genes, values: dict[Symbol, Term]) -> Model:
         runs, rounds = self.estimates(genes), int(genes["T"][0])
         counts = [int(count) for count in runs.counts[:, 0] if count]
@@ -142,17 +174,24 @@ class RunSpace(Space):
         if self.statement.about == "wm":
             model = replace(model, outcomes=[int(bit) for bit in (runs.outcomes + 0 * runs.table[:, 0])[:rounds, 0]])
         model = self.completed(model, {"n": num(sum(counts)), "T": num(rounds)})
-        if "flip" in genes and genes["flip"][:rounds].any():
+        genes = runs.genes
+        if "the flip" in genes and genes["the flip"][:rounds].any():
             model = replace(model, mistakes=[int(bit) for bit in np.nan_to_num(runs.mistakes[:rounds, 0])])
-        if "tweak" in genes and ((genes["tweak"][:rounds, : len(counts)] != 1).any() or genes["mode"][0] == CHOSEN):
-            tweaks = exact_table(genes["tweak"][:rounds, : len(counts), 0])
-            model = replace(model, weights=self._weights(model, tweaks, genes["mode"][0]))
+        if "the tweak" in genes:
+            tweaks, mode, rule = (
+                genes["the tweak"][:rounds, : len(counts), 0],
+                genes["the mode"][0],
+                genes["the rule"][0],
+            )
+            if (tweaks != 1).any() or mode == CHOSEN or rule:
+                factor = _rules(self.statement.theory.factor)[int(rule)]
+                model = replace(model, weights=self._weights(model, exact_table(tweaks), mode, factor))
         return model
 
-    def _weights(self, model: Model, tweaks: list[list[Term]], mode: int) -> list[list[Term]]:
+    def _weights(self, model: Model, tweaks: list[list[Term]], mode: int, factor: Lambda) -> list[list[Term]]:
         if mode == CHOSEN:
             return tweaks
-        value, factor = Evaluation(self.statement, model).value, self.statement.theory.factor
+        value = Evaluation(self.statement, model).value
         before, weights = [ONE] * len(model.counts), []
 
         def total(row: list[Term]) -> Term:
@@ -192,82 +231,53 @@ def _log_bins(values: Array, base: float) -> Array:
 class ShortRuns(RunSpace):
     """Every input is a gene of its own, and so is each weight or mistake that no cited rule fixes."""
 
-    def __init__(self, problem: Problem, rounds: int, groups: int, experts: int) -> None:
+    def __init__(self, problem: Problem, rounds: int, groups: int, experts: int, repeats: int = 1) -> None:
+        """A run may go through its rounds up to `repeats` times, and more if it is assumed to be long."""
         self.problem, without = problem, problem.statement.without
-        genes = {"T": self.size_gene("T", rounds), "n": self.size_gene("n", experts)}
-        # A run that must be longer than this repeats itself.
-        rounds = min(int(genes["T"].high), 3 * rounds)
-        genes |= {"input": self.input_gene(rounds, groups), "share": Gene(0, 1, shape=(groups,), plain=(0, 1))}
+        genes = {"T": self.size_gene("T", rounds * repeats), "n": self.size_gene("n", experts)}
+        if genes["T"].high > rounds:
+            genes["the period"] = Gene(1, rounds, True, plain=(1, 2, 3))
+        genes |= {"the input": self.input_gene(rounds, groups), "the share": Gene(0, 1, shape=(groups,), plain=(0, 1))}
         bits = Gene(0, 1, True, (rounds,), plain=(0, 0, 0, 1))
         if problem.statement.about == "wm":
-            genes |= {"outcome": bits} | ({"flip": bits} if "vote" in without else {})
+            genes |= {"the outcome": bits} | ({"the flip": bits} if "vote" in without else {})
         if "update" in without:
             plain = (1, 1, 1, 1 / 2, 2, 1 / 4, 3 / 4, 3 / 2, 1 / 10, 4, 2 / 3, 1 / 3, 10)
-            genes["tweak"] = Gene(0, np.inf, shape=(rounds, groups), plain=plain, excluded=(0,))
-            genes["mode"] = Gene(SCALED, CHOSEN, True, plain=(SCALED, CHOSEN, SHIFTED, SHIFTED))
+            genes["the tweak"] = Gene(0, np.inf, shape=(rounds, groups), plain=plain, excluded=(0,))
+            genes["the rule"] = Gene(0, len(_rules(problem.statement.theory.factor)) - 1, True, plain=(0,))
+            genes["the mode"] = Gene(SCALED, CHOSEN, True, plain=(SCALED, CHOSEN, SHIFTED, SHIFTED))
         super().__init__(problem, genes, groups)
 
     def drawn(self, generator: np.random.Generator, count: int) -> Array:
         """Many runs depart from the rules in few places, as the premises must still hold."""
-        population = super().drawn(generator, count)
-        for name, neutral in (("tweak", 1), ("flip", 0)):
+        population, entry = super().drawn(generator, count), self.genes["the input"]
+        if "the rule" in self.rows:
+            population[self.rows["the rule"]] = generator.integers(self.genes["the rule"].high + 1, size=count)
+        for name, neutral in (("the tweak", 1), ("the flip", 0), ("the rule", 0)):
             if name in self.rows:
                 block = population[self.rows[name]]
-                block[generator.random(block.shape) < generator.choice([0, 0, 0.5, 0.8, 1], count)] = neutral
+                block[generator.random(block.shape) < generator.choice([0, 0.5, 0.8, 1], count)] = neutral
+        # In some, the experts take turns to stand out.
+        turns, part = np.eye(*entry.shape).reshape(-1, 1), count // 10
+        flipped = np.arange(part) % 2
+        population[self.rows["the input"], :part] = np.where(turns == flipped, entry.low, entry.high)
         return population
 
     def estimates(self, genes: Genes) -> Runs:
-        rounds = np.arange(int(genes["T"].max())) % len(genes["input"])
-        genes = genes | {name: genes[name][rounds] for name in ("input", "outcome", "flip", "tweak") if name in genes}
-        counts = group_counts(genes["n"], genes["share"])
-        return Runs(self.problem, genes, genes["input"], counts, genes.get("outcome", 0))
+        if "the period" in genes:
+            rounds = np.arange(int(genes["T"].max()))[:, None] % genes["the period"].astype(int)
+            repeated = {"the input", "the outcome", "the flip", "the tweak"} & set(genes)
+            places = {2: rounds, 3: rounds[:, None]}
+            genes = genes | {name: np.take_along_axis(genes[name], places[genes[name].ndim], 0) for name in repeated}
+        counts = group_counts(genes["n"], genes["the share"])
+        return Runs(self.problem, genes, genes["the input"], counts, genes.get("the outcome", 0))
 
     def niches(self, population: Array) -> Array:
         genes = self.split(population)
-        return _niches(genes, 1.5) * 3 + genes.get("mode", genes[""]).astype(int)
+        return niches_of(genes, 1.5) * 3 + genes.get("the mode", genes[""]).astype(int)
 
 
-class PhasedRuns(RunSpace):
-    """Long runs in a few phases. Each mixes two rows of inputs evenly, in a proportion of its own."""
-
-    allowance = 20_000_000
-
-    def __init__(self, problem: Problem, rounds: int, experts: int, phases: int = 3, groups: int = 3) -> None:
-        self.problem = problem
-        genes = {
-            "T": self.size_gene("T", rounds),
-            "n": self.size_gene("n", experts),
-            "input": self.input_gene(phases, 2, groups),
-            "mixture": Gene(0, 1 / 2, shape=(phases,), plain=(0, 1 / 2, 1 / 2)),
-            "length": Gene(0, 1, shape=(phases,), plain=(1, 0, 1 / 2, 1 / 4, 1 / 10)),
-            "share": Gene(0, 1, shape=(groups,), plain=(0, 1)),
-        }
-        super().__init__(problem, genes, groups)
-
-    def estimates(self, genes: Genes) -> Runs:
-        time, models = np.arange(int(genes["T"].max()))[:, None], np.arange(len(genes["T"]))
-        lengths = genes["length"] + 1e-12
-        starts = np.round((np.cumsum(lengths, 0) - lengths) / lengths.sum(0) * genes["T"])
-        phase = sum((time >= start) * 1 for start in starts) - 1
-        since, mixture = time - starts[phase, models], genes["mixture"][phase, models]
-        second = np.floor((since + 1) * mixture + 1e-9) > np.floor(since * mixture + 1e-9)
-        table = genes["input"][phase, second * 1, :, models].transpose(0, 2, 1)
-        return Runs(self.problem, genes, table, group_counts(genes["n"], genes["share"]), 0)
-
-    def batches(self, population: Array) -> list[Array]:
-        """Runs of like length, in batches small enough for the processor's cache."""
-        rounds = population[self.rows["T"]][0]
-        bins = _log_bins(np.maximum(rounds, 16), 2.5)
-        alike = [np.flatnonzero(bins == label) for label in np.unique(bins)]
-        return [
-            part for same in alike for part in np.array_split(same, min(len(same), 1 + rounds[same].sum() // 30_000))
-        ]
-
-    def niches(self, population: Array) -> Array:
-        return _niches(self.split(population), 4)
-
-
-def _niches(genes: Genes, base: float) -> Array:
+def niches_of(genes: Genes, base: float) -> Array:
     """Sizes and rates that are far apart do not compete: a true bound is tight at some of them, which would win."""
     rate = np.digitize(genes.get("epsilon", genes[""]), [0.01, 0.1, 0.4, 0.8, 0.97])
-    return (_log_bins(genes["T"], base) * 8 + np.digitize(genes["n"], [2, 3, 5, 30, 10**4])) * 8 + rate
+    return (_log_bins(genes["T"], base) * 8 + np.digitize(genes["n"], [2, 3, 20, 10**4])) * 8 + rate

@@ -11,15 +11,17 @@ import numpy as np
 from ...proofs.kernel.errors import Invalid, budget
 from ...proofs.kernel.models import Evaluation, Model
 from ...proofs.kernel.statements import Statement
-from ...proofs.kernel.terms import ONE, RANGED, RELATIONS, ZERO, Symbol, Term, le, substitute, subterms, var
+from ...proofs.kernel.terms import ONE, RANGED, RELATIONS, ZERO, Symbol, Term, le, substitute, subterms
 from ...proofs.search.samples import Array, draw
 from .estimates import TIE, Estimates
 from .numbers import complexity, exactly
 from .problems import Problem, solutions
 
+#: By name. A gene that is no variable of the statement has a name that no variable can have, such as "the input".
 Genes: TypeAlias = dict[str, Array]
 
 PLAIN = (0, 1, 1 / 2, 2, -1, 3, 4, 1 / 4, 3 / 4, -1 / 2, -2, 1 / 3, 1 / 10, 9 / 10, 10, 5)
+_RATES = (1 / 2, 3 / 4, 1 / 4, 1 / 10, 1, 9 / 10, 99 / 100, 1 / 3, 2 / 3, 0.999, 0.01, 0.95, 0.9999, 4 / 5, 3 / 5, 2)
 _PROBES = np.concatenate([sign * 10.0 ** np.arange(-12, 40, 0.25) for sign in (1, -1)] + [np.linspace(-2, 2, 401)])
 _NOTHING = Statement((le(ZERO, ONE),))
 
@@ -41,7 +43,7 @@ class Gene:
         """A row for each entry. `plainly` is each model's chance of a plain value."""
         shape = (math.prod(self.shape), len(plainly))
         if self.size:
-            values = np.floor(self.low * ((self.high + 1) / self.low) ** generator.random(shape))
+            values = np.floor(self.low - 1 + (self.high - self.low + 2) ** generator.random(shape))
         else:
             values = draw(generator, self.low, self.high, shape[0] * shape[1], reach).reshape(shape)
             far = generator.random(shape) < 0.4
@@ -86,6 +88,8 @@ class Space:
     def __init__(self, problem: Problem, genes: Mapping[str, Gene] | None = None, longest: int = 40) -> None:
         self.problem, self.statement, self.work = problem, problem.statement, 0
         own = {name: self.bounded(name, Gene(whole=name in problem.whole)) for name in problem.variables}
+        if "epsilon" in self.statement.theory.symbols:
+            own["epsilon"] = self.bounded("epsilon", Gene(plain=_RATES))
         parts = subterms(*self.statement.formulas)
         ends = {name for part in parts if part.op in RANGED for end in part.args[1:] for name in end.free}
         for name in ends & set(own):
@@ -99,6 +103,9 @@ class Space:
         each = [gene for gene in self.genes.values() for _ in range(math.prod(gene.shape))]
         self.low, self.high = (np.array([getattr(g, end) for g in each], float)[:, None] for end in ("low", "high"))
         self.whole = np.array([gene.whole for gene in each], bool)[:, None]
+        self.excluded = [(self.rows[name], end) for name, gene in self.genes.items() for end in gene.excluded]
+        #: The models that came closest in a search that failed, the best first. The next search starts with them.
+        self.closest = np.zeros((length, 0))
 
     def bounded(self, name: Symbol, gene: Gene, conditions: Sequence[Term] | None = None) -> Gene:
         """The gene, kept to what the conditions on it alone allow."""
@@ -137,6 +144,7 @@ class Space:
             for condition in tight
             if condition not in settled
             for name in sorted(condition.free & set(self.genes) - set(self.statement.theory.indices))
+            if not self.genes[name].shape
             for root in solutions(condition, name)
         ]
 
@@ -200,6 +208,8 @@ class Space:
     def _scores(self, population: Array) -> Scores:
         models, shortfall = self.estimates(self.split(population)), np.zeros(population.shape[1])
         doubtful, undefined = shortfall > 0, shortfall > 0
+        for rows, end in self.excluded:
+            shortfall += 10 * (population[rows] == end).any(0)
         for position, condition in enumerate(self.problem.conditions):
             margin = models.margin(condition)
             if position >= self.problem.first_assumption:
@@ -212,7 +222,10 @@ class Space:
             for how in (True, False)
         )
         self.work += models.work + 100_000 + 30 * population.size
-        return Scores(shortfall, relative, absolute, doubtful, undefined | (np.isnan(relative) & (shortfall == 0)))
+        undefined |= np.isnan(relative) & (shortfall == 0)
+        return Scores(
+            shortfall, relative, absolute, doubtful, undefined & ~models.overflowed() if undefined.any() else undefined
+        )
 
     def complexity(self, population: Array) -> Array:
         """Lower for a simpler model."""

@@ -16,7 +16,7 @@ def witness(example: Example) -> dict[str, Any]:
     statement, model = example.statement, example.model
     indices = {*statement.theory.indices, *statement.theory.symbols} - {"epsilon"}
     # Which best expert is meant matters only to a statement that names one.
-    shown = {name: value for name, value in model.values.items() if name != "best" or name in statement.free}
+    shown = {name: example.evaluation.values[name] for name in model.values if name != "best" or name in statement.free}
     result: dict[str, Any] = {name: int(v.value) if name in indices else _value(v) for name, v in sorted(shown.items())}
     for name, vector in model.vectors.items():
         if name in statement.free:

@@ -78,7 +78,8 @@ class Evaluation:
         exact = {term: self.value(term) for term in entries}
         self.values = {name: self.value(term) for name, term in model.values.items()}
         self.vectors = {name: [exact[term] for term in vector] for name, vector in model.vectors.items()}
-        self.table = [[exact[term] for term in row] for row in model.table]
+        self.table = [list(map(exact.__getitem__, row)) for row in model.table]
+        spend(sum(map(len, self.table)))
         if statement.about == "none":
             return
         if not self.table or not self.table[0] or any(len(row) != len(self.table[0]) for row in self.table):
@@ -123,11 +124,19 @@ class Evaluation:
                 raise Invalid("a weight is not positive")
             self.weights += chosen
         for row in () if chosen else self.table:
-            before = zip(self.weights[-1], row, strict=True)
-            self.weights.append([arithmetic.apply("mul", weight, factors[entry]) for weight, entry in before])
+            pairs = list(zip(self.weights[-1], map(factors.__getitem__, row), strict=True))
+            products = {pair: arithmetic.apply("mul", *pair) for pair in dict.fromkeys(pairs)}
+            self.weights.append(list(map(products.__getitem__, pairs)))
         if statement.about == "wm":
             self._load_mistakes()
-        self._require(statement.theory.facts["best"])
+        self._check_best()
+
+    def _check_best(self) -> None:
+        totals = [self._combination(Counter(column)) for column in zip(*self.table, strict=True)]
+        best = totals[bisect_right(self.starts, self._integer(self.values["best"])) - 1]
+        better = 1 if self.statement.about == "mwu" else -1
+        if any(self.arithmetic.compare(total, best) == better for total in totals):
+            raise Invalid(f"the model does not satisfy {show(self.statement.theory.facts['best'])}")
 
     def _load_mistakes(self) -> None:
         model = self.model
@@ -138,18 +147,20 @@ class Evaluation:
                 raise Invalid("each round needs an outcome, and any chosen mistake, of 0 or 1")
         mistakes = list(model.mistakes)
         for time, row in enumerate(() if mistakes else self.table):
-            lead = self.arithmetic.compare(self._weight(time, row, ONE), self._weight(time, row, ZERO))
+            votes = [count if wrong is ONE else -count for count, wrong in zip(model.counts, row, strict=True)]
+            lead = self.arithmetic.sign(self._weight(time, votes))
             mistakes.append(int(lead > 0 or (lead == 0 and model.outcomes[time] == 0)))
         self.vectors["mistake/1"] = [num(mistake) for mistake in mistakes]
 
-    def _weight(self, time: int, row: Sequence[Term] = (), entry: Term | None = None) -> Term:
-        """The total weight after a round: of everyone, or of the groups with this entry in the row."""
-        copies: Counter[Term] = Counter()
-        spend(len(self.starts) // 4)
-        for group, weight in enumerate(self.weights[time]):
-            if entry is None or row[group] is entry:
-                copies[weight] += self.model.counts[group]
-        return self.arithmetic.join("add", [self.arithmetic.apply("mul", num(k), w) for w, k in copies.items()])
+    def _weight(self, time: int, counts: Sequence[int]) -> Term:
+        """The sum of the groups' weights after a round, each taken so many times."""
+        copies: dict[Term, int] = {}
+        for weight, count in zip(self.weights[time], counts, strict=True):
+            copies[weight] = copies.get(weight, 0) + count
+        return self._combination(copies)
+
+    def _combination(self, copies: Mapping[Term, int]) -> Term:
+        return self.arithmetic.join("add", [self.arithmetic.apply("mul", num(k), x) for x, k in copies.items() if k])
 
     def _require(self, formula: Term) -> None:
         if not self.holds(formula):
@@ -238,7 +249,7 @@ class Evaluation:
         if len(at) == 1 and 1 <= at[0] <= len(self.vectors.get(name, ())):
             return self.vectors[name][at[0] - 1]
         if name == "W/1" and self.starts:
-            return self._weight(at[0])
+            return self._weight(at[0], self.model.counts)
         if len(at) != 2:
             raise Invalid(f"the model gives no value to {show(term)}")
         if name == "A/2":

@@ -7,7 +7,7 @@ from math import ceil, prod
 
 from .errors import Invalid, Unsettled, spend
 from .intervals import Enclosures
-from .polynomials import Poly, add, bits, normal, product
+from .polynomials import LARGEST_POWER, Poly, add, bits, normal, product
 from .printing import show
 from .terms import ONE, ZERO, Rational, Term, make, num
 
@@ -26,6 +26,7 @@ _EXACT: dict[str, Callable[..., Rational]] = {
     "abs": abs,
     "ceil": ceil,
 }
+_NEUTRAL = {"add": ZERO, "mul": ONE}
 
 
 class Undefined(Invalid):
@@ -47,13 +48,21 @@ class Arithmetic:
 
     def join(self, op: str, args: list[Term]) -> Term:
         """The sum or product of any number of values."""
-        return self.apply(op, *args) if len(args) > 1 else args[0] if args else ZERO if op == "add" else ONE
+        return self.apply(op, *args) if len(args) > 1 else args[0] if args else _NEUTRAL[op]
 
     def _compute(self, op: str, args: tuple[Term, ...]) -> Term:
         if op in ("min", "max"):
             return args[(self.compare(*args) > 0) == (op == "min")]
         if op == "pow":
             return self._power(*args)
+        if op == "mul" and ZERO in args:
+            return ZERO
+        if op == "div" and args[1] is ONE:
+            return args[0]
+        if (op, args[:1]) in (("exp", (ZERO,)), ("ln", (ONE,))):
+            return ONE if op == "exp" else ZERO
+        if op in _NEUTRAL and _NEUTRAL[op] in args:
+            return self.join(op, [arg for arg in args if arg is not _NEUTRAL[op]])
         if op in ("div", "ln", "log2", "sqrt"):
             sign = self.sign(args[-1])
             if sign not in {"div": (-1, 1), "sqrt": (0, 1)}.get(op, (1,)):
@@ -117,7 +126,7 @@ class Arithmetic:
                     return (low > 0) - (high < 0)
             except Unsettled:
                 pass
-            if enclosures is self._enclosures[0] and (exact := self._by_algebra(value)) is not None:
+            if enclosures is self._enclosures[1] and (exact := self._by_algebra(value)) is not None:
                 return exact
         raise Unsettled("a comparison is too close to decide" + (f": {show(value)}" if value.depth < 6 else ""))
 
@@ -139,6 +148,8 @@ class Arithmetic:
             if any(power < 0 or power.denominator > 1 for power in powers) or not atom.args:
                 continue
             top, inner = int(max(powers)), atom.args[-1]
+            if top > LARGEST_POWER:
+                continue
             if atom.op == "div" and self.sign(inner):
                 return add(part * normal(inner) ** (top - int(k)) for k, part in powers.items())
             if atom.op == "exp" and inner.op == "ln" and self.sign(inner.args[0]) > 0:

@@ -1,0 +1,1 @@
+"""Adversaries that force Weighted Majority into mistakes."""
