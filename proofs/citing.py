@@ -128,7 +128,7 @@ def _premises(step: Step, citation: Citation, base: str) -> list[Premise]:
             for formula in conditions
             if not (formula in shared or formula in here.ranges) or not formula.free <= fixed.difference(values)
         ]
-    own = sorted(cited.free - fixed - set(values), key=lambda name: (name not in "tij", name != "t", name))
+    own = sorted(cited.free.difference(fixed, values, *(value.free for value in values.values())), key=lambda name: (name not in "tij", name != "t", name))
     layers = [*values, *_layers(own, conditions)]
     return [_closed(citation.step, position, layers, values, cited) for position in range(-len(cited.claim), 0)]
 

@@ -5,7 +5,7 @@ from itertools import permutations
 
 from ..kernel.polynomials import Poly, atomic, comparison, constant, inverse, normal
 from ..kernel.rules import Theorem
-from ..kernel.terms import Term, ln
+from ..kernel.terms import Term, le, ln
 from ..kernel.theories import EXPERT, W, best, n
 from ..search.algebra import all_atoms, is_unknown, unknowns, with_value
 from ..search.analysis import derivative, is_smooth
@@ -14,7 +14,7 @@ from ..search.deduction import Fact, fact, given, restated, sign_formula
 from ..search.lemmas import increasing, lemma
 from ..search.rewriting import without_denominators
 from .frames import Frame
-from .instances import indices_in_play
+from .instances import Bearing, indices_in_play
 from .meanings import at_any_index, distributions
 from .quantifiers import instance, is_plain, quotient_by, span_of, sum_poly, summand, summed, term_below_sum
 from .weights import weight_lemmas
@@ -64,6 +64,20 @@ def in_logarithms(frame: Frame, known: Fact, logged: tuple[Term, ...]) -> Fact |
 
 def logged_atoms(poly: Poly) -> tuple[Term, ...]:
     return tuple(atom.args[0] for atom in poly.atoms() if atom.op == "ln" and atom.args[0].op == "sum")
+
+
+def bridged(frame: Frame, poly: Poly, near: Bearing) -> Bearing:
+    """Where facts speak of both an expert's weight and the total, the one is at most the other."""
+    polys = [poly, *(comparison(known.conclusion)[1] for known in near.linked + near.others)]
+    atoms = list(dict.fromkeys(x for part in polys for x in unknowns(part)))
+    links = []
+    for weight in atoms if frame.is_run and "positive" in frame.named else ():
+        if weight.name == "w/2" and W(weight.args[0]) in atoms:
+            lemma = weight_lemmas()["w below W" if frame.evident(le(2, n)) else "w within W"]
+            links += filter(is_plain, [instance(lemma, weight.args, frame.evident)])
+    if not links:
+        return near
+    return Bearing([*near.linked, *map(frame.in_own_terms, links), *near.others], [], near.open_conditions)
 
 
 def single_terms(frame: Frame, poly: Poly) -> Iterator[Theorem]:

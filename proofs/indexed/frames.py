@@ -97,6 +97,16 @@ class Frame:
         started = (item.head.name == name and item.is_start for item in self.statement.definitions)
         return (self.is_run and name in ("w/2", "W/1")) or any(started)
 
+    @property
+    def is_inner(self) -> bool:
+        """Whether it is for one term of a sum, or one round of an induction."""
+        return any(move.startswith(("sum", "round")) for move in self.history)
+
+    def tuned(self) -> list[Theorem]:
+        if "tuning" not in self.memo:
+            self.memo["tuning"] = [self.in_own_terms(theorem) for theorem in self.tuning]
+        return list(self.memo["tuning"])
+
     def is_parameter(self, unknown: Term) -> bool:
         return not unknown.args and unknown not in self.indices and unknown.name not in self.theory.totals
 
@@ -155,7 +165,11 @@ class Frame:
     def learn(self, theorem: Theorem) -> None:
         if theorem.conclusion.op != "integer":
             self.know(comparison(theorem.conclusion)[1])
-        self.context = self.context.extended([theorem])
+        before, self.context = self.context, self.context.extended([theorem])
+        for index in [atom for atom in self.context.solved if atom not in before.solved and atom in before.integers]:
+            # Entries at an index that is now known are met anew.
+            stale = [atom for atom in self.seen if index in atom.args and atom not in self.context.solved]
+            self.seen = {atom: None for atom in self.seen if atom.op != "var" or atom not in stale}
 
     def replace(self, atom: Term, equation: Theorem) -> None:
         """From now on, write the atom by an equation that is linear in it."""

@@ -73,7 +73,7 @@ def _candidates(frame: Frame, formula: Term, terms: Sequence[Term]) -> list[Repl
         places = indices_in_play(frame, terms, last)
         offsets = dict.fromkeys(shift for shift in shifts if shift is not None)
         return list(dict.fromkeys(normal(place - shift).term for place in places for shift in offsets))
-    same = [variable] if name in frame.names else []
+    same = [var(other) for other in (name, name.rstrip("'")) if other in frame.names]
     return list(dict.fromkeys((*same, *_matches(variable, conclusion, terms))))
 
 
@@ -137,7 +137,7 @@ def bearing(frame: Frame, poly: Poly, prove: Prover) -> Bearing:
     linked: dict[Theorem, None] = {}
     others: dict[Theorem, None] = {}
     waiting: dict[Term, None] = {}
-    wanted = () if any(move.startswith(("sum", "round")) for move in frame.history) else frame.cited
+    wanted = () if frame.is_inner else frame.cited
     for _ in range(PASSES):
         size = len(linked) + len(others)
         for source in frame.stated:

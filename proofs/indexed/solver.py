@@ -1,14 +1,15 @@
 """The search for a proof of a formula with indices. Replacing an atom by a bound on it uses up one unit of depth."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, combinations, count
 from typing import Any
 
 from ..kernel import rules
 from ..kernel.polynomials import Poly, atomic, canonical, comparison, normal
 from ..kernel.rules import Theorem
 from ..kernel.terms import Term, as_every, eq, fresh, le, ln, renamed, var
-from ..kernel.theories import columns, n, rows
+from ..kernel.theories import columns, n, rows, w
 from ..search.algebra import as_linear, unknowns
 from ..search.context import DEPTHS, SIDE, Context, check_time, within_budget
 from ..search.deduction import Fact, absurd, combined, fact, given, joined, law, restated, sign_formula
@@ -30,7 +31,7 @@ LEVELS = (
     (2, (0, 1, 2, 3), 120_000),
     (3, DEPTHS, 600_000),
 )
-MOST_CASES = 4
+MOST_CASES, LONGEST_CHAIN, MOST_NODES = 5, 5, 60
 _CONDITION_WORK = 600_000
 
 
@@ -82,23 +83,20 @@ class Search:
     def solve(self, frame: Frame, poly: Poly, strict: bool, depth: int, used: tuple[Term, ...] = ()) -> Theorem | None:
         """A theorem that says exactly 0 < poly, or if not `strict` 0 <= poly."""
         check_time()
-        goal = sign_formula(poly, strict)
-        simpler, equation = frame.simplified(poly)
-        if frame.context.contradiction is not None:
-            return absurd(frame.context.contradiction, goal)
-        top, below = without_denominators(frame.context, simpler)
-        tried: dict[object, Any] = frame.memo.setdefault(("tried", top.term, strict), {})
-        if "proof" not in tried:
-            if any(level >= self.level and deep >= depth for level, deep in tried.get("failed", ())):
-                return None
-            tried["failed"] = [*tried.get("failed", ()), (self.level, depth)]
-            if (found := next(filter(None, self._attempts(frame, top, strict, depth, used)), None)) is None:
-                return None
-            tried["proof"] = restated(found, sign_formula(top, strict))
-        found = tried["proof"]
-        if top is not simpler:
-            found = frame.context.combined(sign_formula(simpler, strict), [(1, [found])], below)
-        return combined(goal, [(1, [found]), (-1, [equation])]) if equation else found
+
+        def search(top: Poly) -> Theorem | None:
+            tried: dict[object, Any] = frame.memo.setdefault(("tried", top.term, strict), {"failed": []})
+            if "proof" not in tried:
+                if any(level >= self.level and deep >= depth for level, deep in tried["failed"]):
+                    return None
+                tried["failed"].append((self.level, depth))
+                if (found := next(filter(None, self._attempts(frame, top, strict, depth, used)), None)) is None:
+                    return None
+                tried["proof"] = found
+            proof: Theorem = tried["proof"]
+            return proof
+
+        return _in_own_terms(frame, poly, strict, search)
 
     def ground(self, frame: Frame, poly: Poly, strict: bool = False, facts: Sequence[Theorem] = ()) -> Theorem | None:
         """By the search over the reals, with every entry and sum a plain unknown."""
@@ -116,6 +114,8 @@ class Search:
         """A condition of a cited fact."""
         if (found := frame.evident(formula, SIDE)) or formula.op == "integer" or "conditions" in frame.history:
             return found
+        if frame.is_inner and not any(index.free <= formula.free for index in list(frame.indices)[-1:]):
+            return None
         if formula.op not in QUANTIFIED:
             poly = frame.simplified(comparison(formula)[1])[0]
             if any(x.args and x in frame.context.integers for x in poly.atoms()):
@@ -133,58 +133,100 @@ class Search:
         def deeper(inner: Frame, goal: Poly, is_strict: bool) -> Theorem | None:
             return self.solve(inner, goal, is_strict, depth)
 
-        if any(atom.op == "ln" and atom.args[0].free & {"p/2"} for atom in poly.atoms()) and not used:
-            yield from self._by_lines(frame, poly, strict, depth)
-        yield None if frame.cited and not used else self.ground(frame, poly, strict)
-        if (key := ("bearing", poly.term)) not in frame.memo:
-            frame.memo[key] = bearing(frame, poly, lambda formula: self._condition(frame, formula))
-        near: Bearing = frame.memo[key]
+        if not used and any(atom.op == "ln" and "p/2" in atom.free for atom in poly.atoms()):
+            yield from self._by_lines(frame, poly, strict)
         if frame.cited and not used:
+            near = self._bearing(frame, poly)
             yield Search(0, quick=True).ground(frame, poly, strict, near.linked + near.others)
-            yield self.ground(frame, poly, strict)
-        splits = [split for condition in (*near.open_conditions, *_coincidences(poly)) if (split := _undecided(frame, condition))]
-        if "tuning" not in frame.memo:
-            frame.memo["tuning"] = [frame.in_own_terms(theorem) for theorem in frame.tuning]
-        if "standard" in frame.history:
-            splits += filter(None, (open_case(frame.context, comparison(f.conclusion)[1]) for f in frame.memo["tuning"]))
-        splits = splits if sum(move.startswith("case") for move in frame.history) < MOST_CASES else []
+        yield self.ground(frame, poly, strict)
+        near, splits = self._bearing(frame, poly), [] if used else self._splits(frame, poly)
         if bits := [split for split in splits if any(x.args and x in frame.context.integers for x in split.atoms())]:
             yield self._by_cases(frame, bits[0], poly, strict, depth)
             return
         if not used:
+            yield self._by_chaining(frame, poly, strict, LONGEST_CHAIN, near)
             yield from self._with_facts(frame, poly, strict, near)
-        if (sides := bounds.two_sides(frame, poly)) and (positive := frame.context.show(sides[0], True, SIDE)):
-            logs = self.solve(frame, normal(ln(sides[0].term) - ln(sides[1].term)), strict, depth, used)
-            yield logs and given(from_logs(sides[1].term, sides[0].term, strict), positive, logs)
-        inducts = "induction" not in frame.history
-        if inducts and ("update" in frame.named or not all(map(is_plain, frame.cited))):
+        if splits and (depth or not frame.is_inner):
+            yield self._by_cases(frame, splits[0], poly, strict, depth)
+        yield self._in_logarithms(frame, poly, strict, lambda logs: self.solve(frame, logs, strict, depth, used))
+        inducts = "induction" not in frame.history and all(_has_rule(frame, x) for x in unknowns(poly))
+        if inducts and frame.is_run and _has_rule(frame, w(0, 1)):
             yield self._by_potential(frame, poly, strict, depth)
         yield self._by_gathering(frame, poly, strict, depth)
         yield by_induction(frame, poly, strict, deeper, assuming=False) if inducts else None
-        if depth == 0:
-            return
-        for known in self._bounds(frame, poly, near):
+        for known in self._bounds(frame, poly, near) if depth else ():
             if known.poly.term not in used and (-known.poly).term not in used:
-                yield self._by_eliminating(frame, known, poly, strict, depth - 1, (*used, known.poly.term))
-        if not used:
-            for split in splits[:2]:
-                yield self._by_cases(frame, split, poly, strict, depth)
-            yield by_induction(frame, poly, strict, deeper, assuming=True) if inducts else None
+                yield _eliminating(frame, known, poly, strict, partial(self._onward, frame, depth - 1, (*used, known.poly.term)))
+        yield by_induction(frame, poly, strict, deeper, assuming=True) if inducts and depth and not used else None
 
-    def _by_lines(self, frame: Frame, poly: Poly, strict: bool, depth: int) -> Iterator[Theorem | None]:
+    def _onward(self, frame: Frame, depth: int, used: tuple[Term, ...], poly: Poly, strict: bool) -> Theorem | None:
+        return self.solve(frame, poly, strict, depth, used)
+
+    def _bearing(self, frame: Frame, poly: Poly) -> Bearing:
+        if (key := ("bearing", poly.term)) not in frame.memo:
+            near = bearing(frame, poly, lambda formula: self._condition(frame, formula))
+            frame.memo[key] = bounds.bridged(frame, poly, near)
+        found: Bearing = frame.memo[key]
+        return found
+
+    def _splits(self, frame: Frame, poly: Poly) -> list[Poly]:
+        if sum(move.startswith("case") for move in frame.history) >= MOST_CASES:
+            return []
+        conditions = (*self._bearing(frame, poly).open_conditions, *_coincidences(poly))
+        splits = [_undecided(frame, condition) for condition in conditions]
+        if not frame.is_inner and (frame.cited or "standard" in frame.history):
+            splits += [open_case(frame.context, comparison(known.conclusion)[1]) for known in frame.tuned()]
+        return [split for split in splits if split is not None]
+
+    def _in_logarithms(
+        self, frame: Frame, poly: Poly, strict: bool, onward: Callable[[Poly], Theorem | None]
+    ) -> Theorem | None:
+        if (sides := bounds.two_sides(frame, poly)) and (positive := frame.context.show(sides[0], True, SIDE)):
+            logs = onward(normal(ln(sides[0].term) - ln(sides[1].term)))
+            return logs and given(from_logs(sides[1].term, sides[0].term, strict), positive, logs)
+        return None
+
+    def _by_chaining(self, frame: Frame, poly: Poly, strict: bool, links: int, near: Bearing) -> Theorem | None:
+        """Remove one atom after another by the facts at hand, until the reals suffice."""
+        facts = [known for theorem in near.linked + near.others for known in bounds.as_facts(theorem)]
+        logged = bounds.logged_atoms(poly)
+        logs = [found for known in facts if (found := bounds.in_logarithms(frame, known, logged))]
+        nodes = count()
+
+        def onward(options: list[Fact], left: int, goal: Poly, is_strict: bool) -> Theorem | None:
+            def search(top: Poly) -> Theorem | None:
+                if next(nodes) > MOST_NODES:
+                    return None
+                if left < links and (found := self.ground(frame, top, is_strict)):
+                    return found
+                sums = [x for x in unknowns(top) if x.args]
+                is_summable = left < links and len(sums) > 1 and all(x.op == "sum" for x in sums) and not frame.is_inner
+                if is_summable and (found := self._by_gathering(frame, top, is_strict, 0)):
+                    return found
+                for known in options if left else ():
+                    others = [other for other in options if (other.poly + known.poly).terms and other is not known]
+                    if found := _eliminating(frame, known, top, is_strict, partial(onward, others, left - 1)):
+                        return found
+                return None
+
+            return _in_own_terms(frame, goal, is_strict, search)
+
+        found = self._in_logarithms(frame, poly, strict, lambda goal: onward(logs + facts, links, goal, strict))
+        return found or (onward(logs + facts, links, poly, strict) if facts else None)
+
+    def _by_lines(self, frame: Frame, poly: Poly, strict: bool) -> Iterator[Theorem | None]:
         """The logarithm of a mean over the experts is nearly always bounded by a tangent or by a chord."""
         if any(x.name == "mistake/1" for x in unknowns(poly)):
             return
-        for theorem in bounds.tangents(frame, poly):
-            known = fact(frame.in_own_terms(theorem))
-            yield self._by_eliminating(frame, known, poly, strict, 0, (known.poly.term,), logs_only=True)
-        for theorem in bounds.lines(frame, poly, self.ground):
-            if logs := bounds.in_logarithms(frame, fact(frame.in_own_terms(theorem)), bounds.logged_atoms(poly)):
-                yield self._by_eliminating(frame, logs, poly, strict, 0, (logs.poly.term,), logs_only=True)
+        tangents = (fact(frame.in_own_terms(theorem)) for theorem in bounds.tangents(frame, poly))
+        lines = (fact(frame.in_own_terms(theorem)) for theorem in bounds.lines(frame, poly, self.ground))
+        chords = (bounds.in_logarithms(frame, line, bounds.logged_atoms(poly)) for line in lines)
+        for known in filter(None, chain(tangents, chords)):
+            onward = partial(self._onward, frame, 0, (known.poly.term,))
+            yield _eliminating(frame, known, poly, strict, onward, logs_only=True)
 
     def _with_facts(self, frame: Frame, poly: Poly, strict: bool, near: Bearing) -> Iterator[Theorem | None]:
-        is_inner = any(move.startswith(("sum", "round")) for move in frame.history)
-        tuning = frame.memo["tuning"] if self.level > 1 or not is_inner else []
+        tuning = frame.tuned() if self.level > 1 or not frame.is_inner else []
         options = [near.linked, near.linked + near.others]
         if self.level:
             polys = [poly, *(comparison(known.conclusion)[1] for known in options[1])]
@@ -205,29 +247,6 @@ class Search:
                 yield known
                 if logs := bounds.in_logarithms(frame, known, logged):
                     yield logs
-
-    def _by_eliminating(
-        self, frame: Frame, known: Fact, poly: Poly, strict: bool, depth: int, used: tuple[Term, ...], logs_only: bool = False
-    ) -> Theorem | None:
-        """Take from the goal the multiple of a fact that removes an atom."""
-        shared = [
-            atom
-            for atom in reversed(poly.atoms())
-            if atom in known.poly.atoms() and not all(map(frame.is_parameter, unknowns(atomic(atom))))
-            and (atom.op == "ln" or not logs_only)
-        ]
-        for atom in sorted(shared, key=lambda atom: atom.op != "ln")[:3]:
-            mine, its = as_linear(poly, atom), as_linear(known.poly, atom)
-            rate = mine and its and frame.context.signed(its[0], True)
-            weight = mine and rate and frame.context.show(mine[0].scaled(rate[0]), False, SIDE)
-            if not rate or not weight:
-                continue
-            sharp = strict and known.strict and frame.context.show(fact(weight).poly, True, SIDE)
-            rest = poly * fact(rate[1]).poly - known.poly * fact(weight).poly
-            if found := self.solve(frame, rest, strict and not sharp, depth, used):
-                parts = [(1, [found]), (1, [sharp or weight, known.theorem])]
-                return combined(sign_formula(poly, strict), parts, [rate[1]])
-        return None
 
     def _by_gathering(self, frame: Frame, poly: Poly, strict: bool, depth: int) -> Theorem | None:
         if sum(move.startswith("sum") for move in frame.history) >= 3:
@@ -271,6 +290,49 @@ class Search:
                 return None
             found.append(theorem)
         return joined(split, *found)
+
+
+def _in_own_terms(frame: Frame, poly: Poly, strict: bool, search: Callable[[Poly], Theorem | None]) -> Theorem | None:
+    """Search for the goal as the frame writes it, and without its denominators."""
+    goal, (simpler, equation) = sign_formula(poly, strict), frame.simplified(poly)
+    if frame.context.contradiction is not None:
+        return absurd(frame.context.contradiction, goal)
+    top, below = without_denominators(frame.context, simpler)
+    if (found := search(top)) is None:
+        return None
+    found = restated(found, sign_formula(top, strict))
+    if top is not simpler:
+        found = frame.context.combined(sign_formula(simpler, strict), [(1, [found])], below)
+    return combined(goal, [(1, [found]), (-1, [equation])]) if equation else found
+
+
+def _eliminating(
+    frame: Frame, known: Fact, poly: Poly, strict: bool, onward: Callable[[Poly, bool], Theorem | None], *, logs_only: bool = False
+) -> Theorem | None:
+    """Take from the goal the multiple of a fact that removes an atom."""
+    shared = [
+        atom
+        for atom in reversed(poly.atoms())
+        if atom in known.poly.atoms() and not all(map(frame.is_parameter, unknowns(atomic(atom))))
+    ]
+    for atom in sorted(shared, key=lambda atom: atom.op != "ln")[:3]:
+        mine, its = as_linear(poly, atom), as_linear(known.poly, atom)
+        rate = its and frame.context.signed(its[0], True) if mine and (atom.op == "ln" or not logs_only) else None
+        weight = mine and rate and frame.context.show(mine[0].scaled(rate[0]), False, SIDE)
+        if not rate or not weight:
+            continue
+        sharp = frame.context.show(fact(weight).poly, True, SIDE) if strict and known.strict else None
+        if found := onward(poly * fact(rate[1]).poly - known.poly * fact(weight).poly, strict and not sharp):
+            return combined(sign_formula(poly, strict), [(1, [found]), (1, [sharp or weight, known.theorem])], [rate[1]])
+    return None
+
+
+def _has_rule(frame: Frame, unknown: Term) -> bool:
+    """Whether anything is known of how it changes from round to round."""
+    if not frame.is_run or not frame.has_history(unknown.name) or "update" in frame.named:
+        return True
+    names = {"w/2", unknown.name}
+    return any(not is_plain(known) and names & known.conclusion.free for known in frame.stated)
 
 
 def _coincidences(poly: Poly) -> Iterator[Term]:
