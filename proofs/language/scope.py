@@ -51,6 +51,10 @@ class Scope:
     def symbols(self) -> frozenset[Symbol]:
         return self.families.union(self.theory.symbols, self.reals, self.integers)
 
+    @cached_property
+    def _comparisons(self) -> dict[str, Reading[tuple[Term, ...]]]:
+        return {}
+
     def _parse(self, text: str) -> Node:
         return parse(text, [*map(base_name, self.symbols), *(notation.name for notation in self.notations)])
 
@@ -75,7 +79,9 @@ class Scope:
     def comparisons(self, text: str) -> Reading[tuple[Term, ...]]:
         if not text.strip():
             raise BadInput("a claim or an assumption is empty")
-        return self._read(text, Reader.comparisons)
+        if text not in self._comparisons:
+            self._comparisons[text] = self._read(text, Reader.comparisons)
+        return self._comparisons[text]
 
     def term(self, text: str, bound: Iterable[str] = ()) -> Reading[Term]:
         return self._read(text, Reader.term, bound)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 from ....reference.errors import BadInput
@@ -17,11 +18,14 @@ from ..documents import MOST_DEFINITIONS, Document, Place, Skipped, at, definiti
 from ..reading import filled
 from ..scope import Scope
 from ..scope import conditions as listed
+from ..syntax import DEEPEST_NESTING
 from . import conditions
 from .displays import Display, Inline, contents
 from .layout import RELATION, Formula, Layout
 from .macros import LARGEST_NOTES, Expander
 from .tokens import CLAUSES, Stream, Token, joined, markdown_tokens, tex_tokens
+
+LARGEST_DISPLAY = 10_000
 
 _ASYMPTOTIC = r"(?:(?<![A-Za-z\\])[Oo]\}?|\\Theta|\\Omega)\s*(?:\\left|\\[Bb]ig\w*)?\("
 _UNSUPPORTED = {
@@ -142,6 +146,11 @@ class _Notes:
 
     def _display(self, display: Display, above: list[Token]) -> list[Token]:
         """Returns the directives that are still waiting for a formula."""
+        depths = accumulate((token.text == "{") - (token.text == "}") for token in display.tokens)
+        if len(display.tokens) > LARGEST_DISPLAY or max(depths, default=0) > DEEPEST_NESTING:
+            reason = f"a display may have {LARGEST_DISPLAY:,} symbols, in braces up to {DEEPEST_NESTING} deep"
+            self.document.skipped.append(Skipped(*display.tokens[0].place, joined(display.tokens[:40]), reason))
+            return []
         layout = Layout(display, self.previous)
         for directive in layout.directives:
             if not _is_clause(directive):
