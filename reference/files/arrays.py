@@ -19,6 +19,8 @@ def read_npy(path: str | os.PathLike[str]) -> Array:
         raise BadInput(f"cannot read the file: {error.strerror}") from None
     except Exception as error:  # numpy passes on whatever Python's own parser makes of a damaged header.
         raise BadInput(f"this is not a whole .npy file of numbers: {str(error)[:100]}") from None
+    if array.dtype.kind not in "biuf":
+        raise BadInput(f"this is not a whole .npy file of numbers: its entries have the type {array.dtype.str}")
     return np.asarray(array)
 
 

@@ -80,9 +80,10 @@ def test_npy(tmp_path):
         path.write_bytes(content)
         with pytest.raises(BadInput, match="not a whole .npy"):
             read_game(path)
-    np.save(path, np.array(GAME, object))
-    with pytest.raises(BadInput, match="not a whole .npy"):
-        read_game(path)
+    for kind in (object, str, complex):
+        np.save(path, np.array(GAME, float).astype(kind))
+        with pytest.raises(BadInput, match="not a whole .npy"):
+            read_game(path)
 
 
 @pytest.mark.parametrize(
