@@ -28,6 +28,7 @@ from .kernel.terms import (
 )
 from .kernel.theories import ALGORITHMS, EXPERT, ROUND, W, i, t, w
 from .language.documents import Citation, Step
+from .search.context import log
 
 #: Names that mean the same under every `about`.
 _SIZES = ("n", "T", "epsilon")
@@ -39,7 +40,7 @@ class Premise:
     #: None for a rule of the theory.
     step: Step | None
     #: The premise, from the cited step's proof.
-    derive: Callable[[Proof | None], Theorem]
+    derive: Callable[[Proof], Theorem]
 
     @property
     def is_finite(self) -> bool:
@@ -69,11 +70,12 @@ class Inference:
                 theorem = found[goal.formula]
                 for premise in self.premises:
                     if premise.formula in theorem.hypotheses:
-                        lemma = premise.derive(premise.step and cited[premise.step])
+                        lemma = premise.derive(cited[premise.step] if premise.step else own)
                         theorem = rules.apply(rules.discharge(premise.formula, theorem), lemma)
                 theorems.append(define(private, theorem) if private else theorem)
             return Proof(statement, tuple(theorems))
-        except Invalid:
+        except Invalid as error:
+            log.debug("the cited proofs do not fit together: %s", error)
             return None
 
 
@@ -157,9 +159,7 @@ def _closed(
     for layer in reversed(layers[len(values) :]):
         formula = forall(layer, formula) if isinstance(layer, str) else implies(layer, formula)
 
-    def derive(proof: Proof | None) -> Theorem:
-        if proof is None:
-            raise Invalid("a cited step has no proof")
+    def derive(proof: Proof) -> Theorem:
         theorem = proof.theorems[position]
         for layer in reversed(layers):
             theorem = rules.generalise(layer, theorem) if isinstance(layer, str) else rules.discharge(layer, theorem)

@@ -91,6 +91,12 @@ def decide(
         yield clock.refute(statement, 1)
         yield first and first(LONG)
         yield last and last(SHORT)
+        if statement.about == "game" and not clock.is_out:
+            from ...proofs.lectures.theorems import by_duality
+
+            with time_limit(clock.left):
+                found = by_duality(statement, SHORT)
+            yield found
         yield clock.prove(attempt, LONG)
         yield clock.refute(statement, 2)
 

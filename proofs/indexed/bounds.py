@@ -75,6 +75,13 @@ def bridged(frame: Frame, poly: Poly, near: Bearing) -> Bearing:
         if weight.name == "w/2" and W(weight.args[0]) in atoms:
             lemma = weight_lemmas()["w below W" if frame.evident(le(2, n)) else "w within W"]
             links += filter(is_plain, [instance(lemma, weight.args, frame.evident)])
+    for known in filter(is_plain, frame.stated) if frame.is_inner else ():
+        # What is assumed of a total, such as that it is 0, may settle its terms.
+        own = frame.in_own_terms(known)
+        if own not in near.linked and known not in frame.cited:
+            terms = [frame.in_own_terms(found) for found in single_terms(frame, comparison(own.conclusion)[1])]
+            if terms := [found for found in terms if any(x.args and x in atoms for x in unknowns(fact(found).poly))]:
+                links += [known, *terms]
     if not links:
         return near
     return Bearing([*near.linked, *map(frame.in_own_terms, links), *near.others], [], near.open_conditions)

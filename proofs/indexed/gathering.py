@@ -20,8 +20,13 @@ class Gathered(NamedTuple):
     body: Poly
 
 
+def is_base(frame: Frame, atom: Term) -> bool:
+    """Whether it is the total weight before a round in focus, in terms of which that round is written."""
+    return atom.name == "W/1" and normal(atom.args[0] + 1).term in frame.rounds
+
+
 def _as_sums(frame: Frame, atom: Term) -> Iterator[tuple[Span, Lambda]]:
-    if frame.is_run and atom.name == "W/1" and normal(atom.args[0] + 1).term not in frame.rounds:
+    if frame.is_run and atom.name == "W/1" and not is_base(frame, atom):
         yield EXPERT, Lambda(("@",), w(atom.args[0], var("@")))
     if atom.op == "sum":
         yield span_of(atom), summand(atom)
@@ -42,7 +47,7 @@ def gatherings(frame: Frame, poly: Poly) -> Iterator[Gathered]:
             coefficient, rest = quotient_by(rest, atom)
             body += coefficient * normal(term(index))
         inside = (x for atom in rest.atoms() if atom.op in ("ln", "exp") for x in unknowns(atomic(atom)))
-        if any(x.op == "sum" and span_of(x) == span for x in inside):
+        if any(other == span for x in inside for other, _ in _as_sums(frame, x)):
             continue
         for share in _shares(frame, index, span, body, rest):
             yield Gathered(index, span, body + share)

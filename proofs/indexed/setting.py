@@ -39,6 +39,10 @@ def frame_for(statement: Statement, given: Sequence[Term], closed: Theorem | Non
             for name in ("W positive", "p positive", "p at most one"):
                 frame.add(weight_lemmas()[name])
     rest = [formula for formula in given if formula not in roles and formula not in statement.premises]
+    if statement.about == "game" and statement.premises:
+        # Where an author cites facts on the values, the optimal strategies behind them only distract.
+        unused = {"x_star/1", "y_star/1"} - statement.free
+        rest = [formula for formula in rest if formula.free.isdisjoint(unused)]
     # Universal facts and ranges come first, as meeting an atom uses them.
     plain = [f for f in rest if f.op == "forall" or not any("/" in name or name in theory.totals for name in f.free)]
     for formula in plain:

@@ -18,7 +18,7 @@ from ..search.rewriting import without_denominators
 from ..search.strategies import open_case
 from . import bounds
 from .frames import Frame
-from .gathering import gatherings
+from .gathering import gatherings, is_base
 from .induction import by_induction, potentials
 from .instances import Bearing, bearing
 from .quantifiers import QUANTIFIED, instance, is_plain, prefix, summed, summed_strictly
@@ -133,7 +133,8 @@ class Search:
         def deeper(inner: Frame, goal: Poly, is_strict: bool) -> Theorem | None:
             return self.solve(inner, goal, is_strict, depth)
 
-        if not used and any(atom.op == "ln" and "p/2" in atom.free for atom in poly.atoms()):
+        telling = {"p/2", *(["W/1"] if frame.rounds and any("w/2" in f.conclusion.free for f in frame.cited) else [])}
+        if not used and any(atom.op == "ln" and telling & atom.free for atom in poly.atoms()):
             yield from self._by_lines(frame, poly, strict)
         if frame.cited and not used:
             near = self._bearing(frame, poly)
@@ -150,6 +151,9 @@ class Search:
             yield self._by_cases(frame, splits[0], poly, strict, depth)
         yield self._in_logarithms(frame, poly, strict, lambda logs: self.solve(frame, logs, strict, depth, used))
         inducts = "induction" not in frame.history and all(_has_rule(frame, x) for x in unknowns(poly))
+        # A statement about one round is seldom proved by induction on that round.
+        inducts &= depth > 1 or not any(frame.has_history(x.name) and x.args[0] in frame.rounds for x in unknowns(poly))
+        inducts &= depth > 1 or not any(x.op == "sum" and "p/2" in x.free and x.args[2] is n for x in unknowns(poly))
         if inducts and frame.is_run and _has_rule(frame, w(0, 1)):
             yield self._by_potential(frame, poly, strict, depth)
         yield self._by_gathering(frame, poly, strict, depth)
@@ -170,7 +174,7 @@ class Search:
         return found
 
     def _splits(self, frame: Frame, poly: Poly) -> list[Poly]:
-        if sum(move.startswith("case") for move in frame.history) >= MOST_CASES:
+        if sum(move.startswith("case") for move in frame.history) >= MOST_CASES or "conditions" in frame.history:
             return []
         conditions = (*self._bearing(frame, poly).open_conditions, *_coincidences(poly))
         splits = [_undecided(frame, condition) for condition in conditions]
@@ -199,8 +203,8 @@ class Search:
                     return None
                 if left < links and (found := self.ground(frame, top, is_strict)):
                     return found
-                sums = [x for x in unknowns(top) if x.args]
-                is_summable = left < links and len(sums) > 1 and all(x.op == "sum" for x in sums) and not frame.is_inner
+                entries = [x for x in unknowns(top) if x.args and not is_base(frame, x)]
+                is_summable = left < links and len(entries) > 1 and all(x.op == "sum" for x in entries)
                 if is_summable and (found := self._by_gathering(frame, top, is_strict, 0)):
                     return found
                 for known in options if left else ():
