@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from .errors import Invalid
+from .errors import Invalid, spend
 from .intervals import Enclosures
 from .polynomials import Poly, add, atomic, constant, inverse, normal
 from .printing import number_text, show
 from .rules import NOTHING, Sequent, Theorem, hypotheses_of, require_same, rule
-from .terms import ZERO, Lambda, Rational, Symbol, Term, forall, implies, le, lt, var
+from .terms import ZERO, Lambda, Rational, Symbol, Term, forall, implies, le, lt, subterms, var
 
 MOST_DIGITS = 2000
 
@@ -44,6 +44,7 @@ def enclose(goal: Term, sides: Sequence[Side], cuts: Sequence[Cut | None], digit
         if not boxes or not (cut is None or 0 <= cut.side < len(sides)):
             raise Invalid("the cuts do not form a tree over the box")
         box = boxes.pop()
+        spend(1 + len(sides))
         if cut is None:
             _check_box(goal, [side.atom for side in sides], box, digits)
         else:
@@ -74,12 +75,14 @@ class Derivative:
         self._of_atom: dict[Term, Poly] = {}
 
     def of(self, poly: Poly) -> Poly:
+        for atom in poly.atoms():
+            if self.name in atom.free and atom not in self._of_atom:
+                self._of_atom[atom] = self._chain_rule(atom)
+        spend(len(poly.terms) // 4)
         parts = []
         for monomial, coefficient in poly.terms.items():
             for atom, power in monomial:
                 if self.name in atom.free:
-                    if atom not in self._of_atom:
-                        self._of_atom[atom] = self._chain_rule(atom)
                     others = Poly([(tuple(pair for pair in monomial if pair[0] is not atom), coefficient * power)])
                     parts.append(others * atomic(atom, power - 1) * self._of_atom[atom])
         return add(parts)
@@ -109,6 +112,10 @@ def monotone(name: Symbol, function: Term, start: Term, end: Term, strict: bool)
     if name in start.free | end.free:
         raise Invalid(f"the ends of the interval depend on {name}")
     x, derivative, at, order = var(name), Derivative(name), Lambda((name,), function), lt if strict else le
+    # The conditions come in the order in which the function is written, whatever the order of its normal form.
+    for part in subterms(function):
+        if part.op in ("ln", "div", "sqrt") and name in part.free:
+            derivative.of(normal(part))
     rising = order(0, derivative.of(normal(function)).term)
     closed = [implies(le(start, x), le(x, end), condition) for condition in derivative.continuous_if]
     inside = [implies(lt(start, x), lt(x, end), condition) for condition in (*derivative.differentiable_if, rising)]

@@ -10,9 +10,11 @@ from typing import Any, NoReturn
 from . import laws as laws
 from .calculus import Cut, Side
 from .definitions import Definition
-from .errors import Invalid, budget
+from .errors import Invalid, budget, spend, spend_on_numbers
 from .games import check_game, describe_game
 from .models import Evaluation, Model
+from .polynomials import bits
+from .printing import symbol_text
 from .rules import RULES, Product, Theorem
 from .statements import Statement
 from .terms import Lambda, Term, make
@@ -20,7 +22,10 @@ from .terms import Lambda, Term, make
 FORMAT, VERSION = "regretproof", 1
 MOST_BYTES = 200_000_000
 MOST_DIGITS = 200_000
-MOST_WORK = 40_000_000
+#: For reading the numbers, and for evaluating a model; a proof has less.
+MOST_WORK, MOST_PROOF_WORK = 40_000_000, 10_000_000
+#: Of different names, and of the entries in each list of a statement.
+MOST_NAMES = 2000
 DEEPEST = 200
 
 #: The types of each rule's arguments. [x] is a list of x; a tuple is a record, built by its first entry.
@@ -75,8 +80,11 @@ class Checked:
 
     def __str__(self) -> str:
         lists = {key: value if isinstance(value, list) else [value] for key, value in self.text.items() if value}
+        if self.statement is not None and self.statement.variables:
+            lists["free variables"] = [", ".join(map(symbol_text, self.statement.variables))]
+        scope = " in the model that it gives" if self.verdict == "holds" else ""
         lines = (f"  {key}: {line}" for key, value in lists.items() for line in value)
-        return "\n".join((f"valid {self.kind}: {self.verdict}", *lines))
+        return "\n".join((f"valid {self.kind}: {self.verdict}{scope}", *lines))
 
 
 def parse(content: bytes) -> Any:
@@ -86,9 +94,12 @@ def parse(content: bytes) -> Any:
         raise Invalid(f"{text[:40]} is not an integer; a certificate holds no floats")
 
     def whole(text: str) -> int:
+        if len(text) < 600:
+            return int(text)
         if len(text) > MOST_DIGITS:
             raise Invalid(f"an integer has more than {MOST_DIGITS:,} digits")
-        return int(text) if len(text) < 600 else int(Decimal(text))
+        spend_on_numbers(4 * len(text))
+        return int(Decimal(text))
 
     def distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(result := dict(pairs)) < len(pairs):
@@ -98,9 +109,10 @@ def parse(content: bytes) -> Any:
     if len(content) > MOST_BYTES:
         raise Invalid(f"the file has more than {MOST_BYTES:,} bytes")
     try:
-        return json.loads(
-            content, parse_float=refuse, parse_constant=refuse, parse_int=whole, object_pairs_hook=distinct
-        )
+        with budget(MOST_WORK):
+            return json.loads(
+                content, parse_float=refuse, parse_constant=refuse, parse_int=whole, object_pairs_hook=distinct
+            )
     except (ValueError, RecursionError) as error:
         raise Invalid(f"the file is not complete JSON: {error}") from None
 
@@ -113,11 +125,8 @@ def check(data: Any) -> Checked:
     if data.get("kind") == "game":
         check_game(data)
         return Checked("game", "proved", {"claim": describe_game(data), "about": "game"})
-    try:
-        with budget(MOST_WORK):
-            return _Reader().certificate(data)
-    except RecursionError:
-        raise Invalid("it is nested too deeply") from None
+    with budget(MOST_PROOF_WORK if data.get("kind") == "proof" else MOST_WORK):
+        return _Reader().certificate(data)
 
 
 def _exactly(kind: type, value: Any) -> Any:
@@ -128,20 +137,29 @@ def _exactly(kind: type, value: Any) -> Any:
 
 def _keys(data: Any, keys: set[str]) -> None:
     if set(_exactly(dict, data)) != keys:
-        raise Invalid(f"expected the keys {sorted(keys)}, but found {sorted(data)}")
+        raise Invalid(f"expected the keys {sorted(keys)}, but found {sorted(data)!r:.200}")
 
 
 def _at(place: str, action: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return action(*arguments)
     except Invalid as error:
-        raise Invalid(f"{place}: {error}") from None
+        raise Invalid(f"{place}: {error!s:.2000}") from None
+    except RecursionError:
+        raise Invalid(f"{place}: it is nested too deeply") from None
+
+
+def _family(parameters: tuple[str, ...], body: Term) -> Lambda:
+    if len(set(parameters)) < len(parameters):
+        raise Invalid("a family repeats a parameter")
+    return Lambda(parameters, body)
 
 
 class _Reader:
     def __init__(self) -> None:
         self.terms: list[Term] = []
         self.steps: dict[str, Theorem] = {}
+        self.names: set[str] = set()
 
     def certificate(self, data: dict[str, Any]) -> Checked:
         kind = _exactly(str, data.get("kind"))
@@ -150,7 +168,8 @@ class _Reader:
         _keys(
             data, _HEADER | {"statement", "terms"} | ({"steps", "goals"} if kind == "proof" else {"model", "verdict"})
         )
-        statement = _at("statement", self.record, Statement, STATEMENT, data["statement"])
+        statement = _at("statement", self.statement, data["statement"])
+        text = _at("statement", statement.describe)
         for number, node in enumerate(_exactly(list, data["terms"])):
             self.terms.append(_at(f"term {number}", self.node, node, "term"))
         if kind == "proof":
@@ -158,13 +177,22 @@ class _Reader:
                 label = step[0] if type(step) is list and step and type(step[0]) is str else f"number {number}"
                 _at(f"step {label[:40]!r}", self.step, step)
             theorems = _at("goals", self.read, ["step"], data["goals"])
-            _at(f"goals (steps {', '.join(data['goals'][-3:])!r:.60})", statement.check_proof, theorems)
-            return Checked(kind, "proved", statement.describe(), statement, theorems)
+            goals = _at("statement", statement.goals)
+            if len(goals) != len(theorems):
+                raise Invalid(f"goals: the statement has {len(goals)}, but {len(theorems)} are proved")
+            for goal, theorem, label in zip(goals, theorems, data["goals"], strict=True):
+                _at(f"step {label[:40]!r}, as a goal", goal.check, theorem)
+            return Checked(kind, "proved", text, statement, theorems)
         model = _at("model", self.record, Model, MODEL, data["model"])
         verdict = _at("model", lambda: Evaluation(statement, model).verdict())
         if verdict != data["verdict"] or verdict not in _VERDICTS[kind]:
             raise Invalid(f"model: the outcome there is {verdict!r}, which is not what the certificate says")
-        return Checked(kind, verdict, statement.describe(), statement, model=model)
+        return Checked(kind, verdict, text, statement, model=model)
+
+    def statement(self, data: Any) -> Any:
+        if any(type(part) is list and len(part) > MOST_NAMES for part in _exactly(dict, data).values()):
+            raise Invalid(f"a list has more than {MOST_NAMES} entries")
+        return self.record(Statement, STATEMENT, data)
 
     def record(self, build: Callable[..., Any], fields: dict[str, Any], data: Any) -> Any:
         _keys(data, set(fields))
@@ -192,7 +220,8 @@ class _Reader:
 
     def read(self, shape: Any, value: Any) -> Any:
         if type(shape) is list:
-            return tuple([self.read(shape[0], item) for item in _exactly(list, value)])
+            spend(1 + len(_exactly(list, value)) // 4)
+            return tuple([self.read(shape[0], item) for item in value])
         if type(shape) is dict:
             return {self.read("text", key): self.read(shape["text"], v) for key, v in _exactly(dict, value).items()}
         if type(shape) is tuple:
@@ -206,18 +235,24 @@ class _Reader:
         if shape == "step":
             if _exactly(str, value) not in self.steps:
                 raise Invalid(f"it cites {value[:40]!r}, which is not an earlier step")
+            spend(len(self.steps[value].hypotheses) // 2)
             return self.steps[value]
         if shape == "rational":
             numerator, denominator = self.read((lambda *pair: pair, "count", "count"), value)
             if denominator <= 0:
                 raise Invalid("a denominator is not positive")
+            spend_on_numbers(bits(numerator) + bits(denominator))
             return Fraction(numerator, denominator)
         if shape in ("tree", "optional tree"):
             return None if value is None and shape != "tree" else self.node(value, "tree")
         if shape == "replacement":
-            return self.read((Lambda, ["text"], "term") if type(value) is list else "term", value)
+            return self.read((_family, ["text"], "term") if type(value) is list else "term", value)
         if shape == "cut":
             return None if value is None else self.read((Cut, "count", "rational"), value)
-        if shape == "text" and not (_exactly(str, value).isprintable() and len(value) <= 200):
-            raise Invalid("a name is too long, or cannot be printed")
+        if shape == "text":
+            if len(_exactly(str, value)) > 200 or not value.isprintable():
+                raise Invalid("a name is too long, or cannot be printed")
+            self.names.add(value)
+            if len(self.names) > MOST_NAMES:
+                raise Invalid(f"it uses more than {MOST_NAMES} names")
         return _exactly({"text": str, "count": int, "flag": bool}[shape], value)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .errors import Invalid
+from .errors import Invalid, spend
 from .printing import show
 from .rules import Sequent, Theorem, rule
-from .terms import BINDERS, ZERO, Lambda, Symbol, Term, eq, forall, implies, integer, le, subterms, var
+from .terms import BINDERS, ZERO, Lambda, Symbol, Term, base_name, eq, forall, implies, integer, le, subterms, var
 
 
 class Definition(NamedTuple):
@@ -47,6 +47,7 @@ def check_definitions(definitions: Sequence[Definition]) -> None:
     Consecutive recursive equations are solved together, round by round: each may use any of them in round t - 1, and
     those above it in round t. Every other use is of a family whose equations all stand above.
     """
+    spend(len(definitions) ** 2 // 16)
     seen: set[tuple[Symbol, str]] = set()
     for position, definition in enumerate(definitions):
         head, parameters = definition.head, definition.parameters
@@ -69,10 +70,10 @@ def check_definitions(definitions: Sequence[Definition]) -> None:
         if early := sorted(definition.value.free & below):
             raise Invalid(f"{show(head)} uses {early[0]}, which is not yet fully defined")
         if group:
-            _check_recursion(definition, group, group[: position - first])
+            _check_recursion(definition, set(group), set(group[: position - first]))
 
 
-def _check_recursion(definition: Definition, group: list[Symbol], above: list[Symbol]) -> None:
+def _check_recursion(definition: Definition, group: set[Symbol], above: set[Symbol]) -> None:
     now = definition.head.args[0]
     for part in subterms(definition.body):
         if part.op in BINDERS and part.name == now.name:
@@ -88,8 +89,8 @@ def define(definitions: Sequence[Definition], theorem: Theorem) -> Sequent:
     """Drop the defining equations of symbols that occur nowhere else in the theorem."""
     check_definitions(definitions)
     rest = theorem.hypotheses - {definition.formula for definition in definitions}
+    names = {definition.head.name for definition in definitions}
     for formula in (theorem.conclusion, *rest):
-        for definition in definitions:
-            if definition.head.name in formula.free:
-                raise Invalid(f"the defined name {show(definition.head)} escapes into {show(formula)}")
+        if escaped := names & formula.free:
+            raise Invalid(f"the defined name {base_name(min(escaped))} escapes into {show(formula)}")
     return rest, theorem.conclusion

@@ -31,6 +31,12 @@ def spend(units: int) -> None:
         raise Exhausted("it asks for more work than is allowed")
 
 
+def spend_on_numbers(bits: int, how_many: int = 1) -> None:
+    """Dividing or printing a long number takes quadratic time."""
+    if bits >> 10:
+        spend(how_many * (bits >> 10) ** 2)
+
+
 @contextmanager
 def budget(units: int) -> Iterator[None]:
     """Allow this much more work, within any budget that is already running."""

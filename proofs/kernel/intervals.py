@@ -4,11 +4,22 @@ Only directed +, * and / are trusted. exp is its series with a remainder; ln and
 """
 
 from collections.abc import Mapping
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal, DecimalException
+from decimal import (
+    MAX_EMAX,
+    MIN_EMIN,
+    ROUND_CEILING,
+    ROUND_FLOOR,
+    Context,
+    Decimal,
+    DecimalException,
+    DivisionByZero,
+    InvalidOperation,
+    Overflow,
+)
 from functools import lru_cache, reduce
 from typing import TypeAlias
 
-from .errors import Unsettled, spend
+from .errors import Unsettled, spend, spend_on_numbers
 from .polynomials import bits, spelled_out
 from .terms import ONE, Rational, Term, exp, ln
 
@@ -21,7 +32,8 @@ _LARGEST_EXPONENT = Decimal(10**17)
 
 @lru_cache(maxsize=256)
 def _rounding(digits: int, up: bool) -> Context:
-    return Context(digits, ROUND_CEILING if up else ROUND_FLOOR, MIN_EMIN, MAX_EMAX, clamp=0)
+    traps: list[type[DecimalException]] = [DivisionByZero, InvalidOperation, Overflow]
+    return Context(digits, ROUND_CEILING if up else ROUND_FLOOR, MIN_EMIN, MAX_EMAX, clamp=0, traps=traps)
 
 
 def _exp(x: Decimal, digits: int, up: bool) -> Decimal:
@@ -76,7 +88,7 @@ class Enclosures:
         self.known: dict[Term, Interval] = dict(given or {})
 
     def rational(self, value: Rational) -> Interval:
-        spend((bits(value) >> 10) ** 2)
+        spend_on_numbers(bits(value))
         top, bottom = Decimal(value.numerator), Decimal(value.denominator)
         return self.down.divide(top, bottom), self.up.divide(top, bottom)
 

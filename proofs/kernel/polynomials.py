@@ -10,7 +10,7 @@ from itertools import count
 from math import floor, isqrt
 from typing import TypeAlias
 
-from .errors import Invalid, spend
+from .errors import Exhausted, Invalid, spend, spend_on_numbers
 from .terms import ONE, RELATIONS, ZERO, Lambda, Rational, Symbol, Term, exp, ln, make, num, renamed
 
 #: Atoms with their exponents, in order of rank. Exponents are positive integers, except on atoms that cannot be 0:
@@ -19,21 +19,33 @@ Monomial: TypeAlias = tuple[tuple[Term, Rational], ...]
 
 LARGEST_POWER = 1000
 LARGEST_BITS = 1 << 20
+MOST_FACTORS, LONGEST_EXPONENT = 500, 1 << 14
 _PRIMES = [k for k in range(2, 1000) if all(k % d for d in range(2, isqrt(k) + 1))]
 
 
 class Poly:
     """Immutable: a non-zero rational coefficient for each monomial."""
 
-    __slots__ = ("_term", "terms")
+    __slots__ = ("_term", "size", "terms")
 
     def __init__(self, terms: Iterable[tuple[Monomial, Rational]] = ()) -> None:
         added: dict[Monomial, Rational] = {}
         for monomial, coefficient in terms:
-            added[monomial] = added[monomial] + coefficient if monomial in added else coefficient
-        self.terms = {key: c.numerator if c.denominator == 1 else c for key, c in added.items() if c}
+            if (earlier := added.get(monomial)) is not None:
+                spend_on_numbers(bits(earlier))
+                coefficient += earlier
+            added[monomial] = coefficient
+        self.terms: dict[Monomial, Rational] = {}
+        longest = 0
+        for monomial, coefficient in added.items():
+            if top := coefficient.numerator:
+                bottom = coefficient.denominator
+                self.terms[monomial] = top if bottom == 1 else coefficient
+                longest |= abs(top) | bottom
+        #: In bits, the longest numerator or denominator.
+        self.size = longest.bit_length()
         self._term: Term | None = None
-        spend(1 + len(added))
+        spend(1 + len(added) * (1 + (self.size >> 10) ** 2))
 
     def __add__(self, other: "Poly") -> "Poly":
         return Poly([*self.terms.items(), *other.terms.items()])
@@ -45,7 +57,7 @@ class Poly:
         return Poly([*self.terms.items(), *[(monomial, -c) for monomial, c in other.terms.items()]])
 
     def __mul__(self, other: "Poly") -> "Poly":
-        spend(len(self.terms) * len(other.terms) * (1 + (self.words() + other.words()) ** 2 // 64))
+        spend(len(self.terms) * len(other.terms) * (1 + ((self.size + other.size) >> 10) ** 2))
         return Poly([_product(a, b, c * d) for a, c in self.terms.items() for b, d in other.terms.items()])
 
     def __pow__(self, exponent: int) -> "Poly":
@@ -54,10 +66,8 @@ class Poly:
         return product([self] * exponent)
 
     def scaled(self, factor: Rational) -> "Poly":
+        spend_on_numbers(self.size + bits(factor), len(self.terms))
         return Poly([(monomial, c * factor) for monomial, c in self.terms.items()])
-
-    def words(self) -> int:
-        return max([bits(c) for c in self.terms.values()], default=0) >> 8
 
     @property
     def constant(self) -> Rational | None:
@@ -105,7 +115,9 @@ def atomic(atom: Term, power: Rational = 1) -> Poly:
 
 
 def add(polys: Iterable[Poly]) -> Poly:
-    return Poly([item for poly in polys for item in poly.terms.items()])
+    parts = [poly.terms for poly in polys]
+    spend(sum(map(len, parts)) // 4)
+    return Poly([item for terms in parts for item in terms.items()])
 
 
 def product(polys: Iterable[Poly]) -> Poly:
@@ -137,14 +149,22 @@ def _product(left: Monomial, right: Monomial, coefficient: Rational) -> tuple[Mo
     powers = dict(left)
     for atom, power in right:
         power += powers.pop(atom, 0)
+        if atom.op == "exp":
+            spend_on_numbers(length := bits(power))
+            if length > LONGEST_EXPONENT:
+                raise Exhausted(f"a number in an exponent has more than {LONGEST_EXPONENT} bits")
         if atom.op == "exp" and _is_log_of_integer(atom.args[0]):
             # exp(ln p)^q is p^floor(q) times a root of p.
             base, whole = atom.args[0].args[0].value, floor(power)
             if abs(whole) * bits(base) <= LARGEST_BITS:
-                spend((abs(whole) * bits(base) >> 8) ** 2 // 64)
+                spend_on_numbers(abs(whole) * bits(base))
                 coefficient, power = coefficient * Fraction(base) ** whole, power - whole
         if power:
             powers[atom] = power.numerator if power.denominator == 1 else power
+    if len(powers) >= 16:
+        spend(len(powers) // 16)
+        if len(powers) > MOST_FACTORS:
+            raise Exhausted(f"a product has more than {MOST_FACTORS} different factors")
     return tuple(sorted(powers.items(), key=lambda factor: factor[0].rank)), coefficient
 
 
@@ -176,8 +196,8 @@ def _reciprocal(term: Term) -> Poly:
         return product(map(_reciprocal_of, term.args))
     if term.op == "div":
         return _reciprocal_of(term.args[0]) * normal(term.args[1])
-    if term.op == "pow" and term.args[1].op == "num" and term.args[1].value in range(1, LARGEST_POWER):
-        return _reciprocal_of(term.args[0]) ** int(term.args[1].value)
+    if term.op == "pow" and type(power := term.args[1].value) is int and 1 <= power < LARGEST_POWER:
+        return _reciprocal_of(term.args[0]) ** power
     return inverse(normal(term))
 
 
@@ -196,6 +216,7 @@ def _known_log(poly: Poly) -> Poly | None:
     ((monomial, coefficient),) = poly.terms.items()
     if coefficient < 0 or any(atom.op != "exp" for atom, _ in monomial):
         return None
+    spend_on_numbers(poly.size)
     parts = [normal(atom.args[0]).scaled(power) for atom, power in monomial]
     for rest, sign in ((coefficient.numerator, 1), (coefficient.denominator, -1)):
         for prime in _PRIMES:

@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
-from .errors import spend
-from .terms import RANGED, RELATIONS, Rational, Term, as_every, base_name
+from .errors import spend, spend_on_numbers
+from .terms import RANGED, RELATIONS, Rational, Symbol, Term, arity, as_every, base_name
 
 _FORMULA, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(6)
 _SPELLING = {"least": "min", "greatest": "max"}
@@ -18,6 +18,11 @@ def number_text(value: Rational) -> str:
     return f"{Decimal(value.numerator)}" + (f"/{Decimal(value.denominator)}" if value.denominator > 1 else "")
 
 
+def symbol_text(name: Symbol) -> str:
+    """`x`, or for a family `w[_,_]`."""
+    return base_name(name) + (f"[{','.join('_' * arity(name))}]" if arity(name) else "")
+
+
 def _text(term: Term, at_least: int) -> str:
     text, binding = _layout(term)
     spend(1 + len(text) // 64)
@@ -26,6 +31,7 @@ def _text(term: Term, at_least: int) -> str:
 
 def _number(value: Rational) -> tuple[str, int]:
     """A decimal where there is one: `1/2` is typed as a quotient, and so prints as one, while `2.5` is a number."""
+    spend_on_numbers(value.numerator.bit_length() + value.denominator.bit_length())
     places = next((k for k in range(30) if 10**k % value.denominator == 0), None)
     if places is None:
         return number_text(value), _PRODUCT
@@ -60,6 +66,6 @@ def _layout(term: Term) -> tuple[str, int]:
         return f"if {_text(args[0], _SUM)} then {show(args[1])}", _FORMULA
     if op == "forall":
         if (ranged := as_every(term)) is None:
-            return f"for all {base_name(term.name)}: {show(args[0])}", _FORMULA
+            return f"for all {symbol_text(term.name)}: {show(args[0])}", _FORMULA
         return "for all {} in {}..{}: {}".format(*map(show, ranged)), _FORMULA
     return f"{op}({', '.join(map(show, args))})", _ATOM

@@ -137,6 +137,7 @@ def integral(term: Term, facts: Sequence[Theorem]) -> Sequent:
     """A polynomial with integer coefficients, in atoms that are integers, is an integer."""
     known = {normal(_parts(fact, "integer")[0]).term for fact in facts}
     for monomial, coefficient in normal(term).terms.items():
+        spend(1 + len(monomial) // 16)
         whole = all(atom in known and power > 0 and power.denominator == 1 for atom, power in monomial)
         if coefficient.denominator != 1 or not whole:
             raise Invalid(f"{show(term)} is not shown to be an integer")

@@ -45,6 +45,11 @@ class Goal(NamedTuple):
     given: tuple[Term, ...]
     formula: Term
 
+    def check(self, theorem: Theorem) -> None:
+        require_same(self.formula, theorem.conclusion)
+        if extra := theorem.hypotheses.difference(self.given):
+            raise Invalid(f"the proof of {show(self.formula)} rests on {min(map(show, extra))}, which is not given")
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -71,10 +76,10 @@ class Statement:
         for definition in self.definitions:
             if definition.head.name in (*self.theory.symbols, *self.theory.indices):
                 raise Invalid(f"{show(definition.head)} has a meaning already")
-        # A name must not print as something else.
+        # A name must not print as something else, as a Cyrillic letter can.
         parts = subterms(*self.formulas, *([] if self.update is None else [self.update]))
         for name in (*self.integers, *(base_name(part.name) for part in parts if part.name)):
-            if not name.rstrip("'").isidentifier() or name in RESERVED:
+            if not (name.isascii() and name.rstrip("'").isidentifier()) or name in RESERVED:
                 raise Invalid(f"{name!r} cannot name a variable")
 
     @cached_property
@@ -88,6 +93,12 @@ class Statement:
     @cached_property
     def free(self) -> frozenset[Symbol]:
         return frozenset(self.integers).union(*(formula.free for formula in self.formulas))
+
+    @cached_property
+    def variables(self) -> tuple[Symbol, ...]:
+        """The symbols that take any value, as neither the theory nor a definition gives them a meaning."""
+        defined_here = {item.head.name for item in self.definitions}
+        return tuple(sorted(self.free.difference(self.theory.symbols, self.theory.indices, defined_here)))
 
     @cached_property
     def ranges(self) -> tuple[Term, ...]:
@@ -106,7 +117,9 @@ class Statement:
     def domains(self) -> Domains:
         """The indices at which each family has a value. A defined family's follow from the names in its equations."""
         found: dict[Symbol, Sequence[tuple[int, Term, Term | None]]]
-        found = {name: [(place, *ends) for place, ends in enumerate(spans)] for name, spans in self.theory.symbols.items()}
+        found = {
+            name: [(place, *ends) for place, ends in enumerate(spans)] for name, spans in self.theory.symbols.items()
+        }
         for item in self.definitions:
             alike = [other for other in self.definitions if other.head.name == item.head.name]
             limits: list[tuple[int, Term, Term | None]] = [
@@ -131,11 +144,27 @@ class Statement:
             formula = forall(name, formula)
         return formula
 
+    def _behind(self, formula: Term) -> list[Definition]:
+        """The definitions that a formula's value rests on."""
+        names, before = formula.free, None
+        while names != before:
+            spend(len(self.definitions))
+            found = [item for item in self.definitions if item.head.name in names]
+            names, before = names.union(*(item.value.free for item in found)), names
+        return found
+
     def goals(self) -> list[Goal]:
         """That each formula has a value, given the assumptions before it; and last, the claim's comparisons."""
-        goals, given = [], self.setting + self.premises
+        goals, given, waiting = list[Goal](), self.setting + self.premises, dict.fromkeys(self.definitions)
+
+        def need_values(definitions: Sequence[Definition], *formulas: Term) -> None:
+            for formula in (*(self._where_used(item) for item in definitions if item in waiting), *formulas):
+                goals.extend(Goal(given, condition) for condition in defined(formula, self.domains))
+            for item in definitions:
+                waiting.pop(item, None)
+
         for formula in self.assume:
-            goals += [Goal(given, condition) for condition in defined(formula, self.domains)]
+            need_values(self._behind(formula), formula)
             given += (formula,)
         if self.update is not None:
             # The theory's weights are positive only because the factor is, so that may not be used to show it.
@@ -143,8 +172,8 @@ class Statement:
             x, apart = var(name), tuple(formula for formula in given if formula is not self.theory.facts["positive"])
             for condition in (*defined(self.update, self.domains), lt(0, self.update)):
                 goals.append(Goal(apart, forall(name, implies(le(least, x), le(x, 1), condition))))
-        for formula in (*map(self._where_used, self.definitions), *self.claim):
-            goals += [Goal(given, condition) for condition in defined(formula, self.domains)]
+        need_values(self.definitions, *self.claim)
+        spend((len(goals) + len(self.claim)) * len(given) // 64)
         return [*dict.fromkeys(goals), *(Goal(given, formula) for formula in self.claim)]
 
     def check_proof(self, theorems: Sequence[Theorem]) -> None:
@@ -153,9 +182,7 @@ class Statement:
         if len(theorems) != len(goals):
             raise Invalid(f"the statement has {len(goals)} goals, but {len(theorems)} are proved")
         for goal, theorem in zip(goals, theorems, strict=True):
-            require_same(goal.formula, theorem.conclusion)
-            if extra := theorem.hypotheses.difference(goal.given):
-                raise Invalid(f"the proof of {show(goal.formula)} rests on {min(map(show, extra))}, which is not given")
+            goal.check(theorem)
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -1,8 +1,9 @@
 """Terms and formulas over the real numbers.
 
 Inside the logic every operation is total: x/0, ln(x) for x <= 0 and sqrt(x) for x < 0 are all 0; a power is the usual
-one for an integer exponent or a positive base, and otherwise 0. A sum runs over the integers between its bounds. No
-verdict rests on these conventions, since a statement must also be shown to avoid them (see `statements.defined`).
+one for an integer exponent or a positive base, and otherwise 0. A sum runs over the integers between its bounds, and
+argmin is the first place of the least value (0 if there is none). No verdict rests on a conventional 0, since a
+statement must also be shown to avoid it (see `statements.defined`).
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -74,12 +75,14 @@ _CLOSED: frozenset[Symbol] = frozenset()
 
 
 def make(op: str, *operands: Operand, name: Symbol = "", value: Rational = 0) -> Term:
-    spend(1)
+    spend(1 + len(operands) // 8)
     args = tuple([operand if isinstance(operand, Term) else num(operand) for operand in operands])
     key = (op, name, value.numerator, value.denominator, args)
     if (term := _shared.get(key)) is not None:
         return term
     _check_shape(op, args, name)
+    if type(key[2]) is not int or type(key[3]) is not int:  # A fixed-width integer would overflow unseen.
+        return make(op, *args, name=name, value=Fraction(int(key[2]), int(key[3])))
     term = Term()
     term.op, term.args, term.name, term.normal, term.canonical = op, args, name, None, None
     term.value = value.numerator if value.denominator == 1 else value
@@ -89,7 +92,7 @@ def make(op: str, *operands: Operand, name: Symbol = "", value: Rational = 0) ->
     term.free = (frozenset((name,)) if op == "var" else _CLOSED).union(*frees)
     term.depth = 1 + max([arg.depth for arg in args], default=0)
     term.rank = hash((crc32(f"{op} {name}".encode()), *key[2:4], value < 0, *[arg.rank for arg in args]))
-    spend(len(args) + len(term.free) // 8)
+    spend(len(args) + len(term.free) * (32 + len(args)) // 256)
     _shared[key] = term
     return term
 
@@ -101,7 +104,8 @@ def _check_shape(op: str, args: tuple[Term, ...], name: Symbol) -> None:
         raise Invalid(f"{op}: a formula stands for a number, or a number for a formula")
     if bool(name) != (op == "var" or op in BINDERS):
         raise Invalid(f"{op}: only variables and binders have a name, and they must")
-    if name and op != "forall" and name != symbol(base_name(name), len(args) if op == "var" else 0):
+    counts = range(10) if op == "forall" else [len(args) if op == "var" else 0]
+    if name and not any(name == symbol(base_name(name), count) for count in counts):
         raise Invalid(f"{name!r} has the wrong number of indices")
 
 
@@ -111,6 +115,10 @@ def symbol(name: str, indices: int) -> Symbol:
 
 def base_name(name: Symbol) -> str:
     return name.partition("/")[0]
+
+
+def arity(name: Symbol) -> int:
+    return int(name.partition("/")[2] or 0)
 
 
 def num(value: Rational) -> Term:
@@ -256,10 +264,9 @@ def as_lambda(replacement: Replacement) -> Lambda:
 
 
 def renamed(term: Term, old: Symbol, new: Symbol) -> Term:
-    use = next((part for part in subterms(term) if part.op == "var" and part.name == old), None)
-    if use is None or old == new:
+    if old not in term.free or old == new:
         return term
-    parameters = tuple(fresh(f"@{position}", (new,)) for position in range(len(use.args)))
+    parameters = tuple(f"@{position}" for position in range(arity(old)))
     return substitute(term, {old: Lambda(parameters, make("var", *map(var, parameters), name=new))})
 
 
@@ -272,7 +279,7 @@ def subterms(*roots: Term) -> Iterator[Term]:
         if finished:
             yield term
         elif term not in seen:
-            spend(1)
+            spend(1 + len(term.args) // 8)
             seen.add(term)
             stack.append((term, True))
             stack.extend([(arg, False) for arg in reversed(term.args)])

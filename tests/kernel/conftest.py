@@ -1,0 +1,5 @@
+import sys
+from pathlib import Path
+
+# The tests here and the fuzzer share `oracle` and `mutation`.
+sys.path.insert(0, str(Path(__file__).parent))
