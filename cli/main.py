@@ -1,5 +1,6 @@
 """The `regretproof` command. Each command imports its libraries only when it runs."""
 
+import gc
 import sys
 
 import typer
@@ -22,6 +23,7 @@ for commands in (audit, run, worst_case, games, grade, export):
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Proofs are millions of small objects that live long, and have few cycles.
     try:
         app()
     except BadInput as error:

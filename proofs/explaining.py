@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
+from math import prod
 from typing import NamedTuple
 
-from .certificates import premises_of
+from .certificates import in_order, premises_of
 from .indexed.quantifiers import QUANTIFIED, prefix
 from .kernel.polynomials import Monomial, Poly, add, canonical, comparison, normal
 from .kernel.printing import number_text, show
@@ -36,7 +37,7 @@ class Remark(NamedTuple):
 
 def explain(statement: Statement, theorems: Sequence[Theorem]) -> list[Remark]:
     """The argument for the claim. Index ranges, rewriting, and that each term has a value, are left to the reader."""
-    writer = _Explanation(statement)
+    writer = _Explanation(statement, theorems)
     for formula, theorem in zip(statement.claim, theorems[-len(statement.claim) :], strict=True):
         uses = writer.uses(theorem)
         writer.remarks.append(Remark(len(writer.remarks) + 1, show(formula), f"by {_listed(uses)}, rearranged" if uses else "by algebra"))
@@ -48,11 +49,14 @@ def _listed(numbers: Sequence[int]) -> str:
 
 
 class _Explanation:
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: Statement, theorems: Sequence[Theorem]) -> None:
         theory = statement.theory
         self.given = {formula: "assumed" for formula in statement.assume} | dict.fromkeys(statement.premises, "cited")
         self.given |= {formula: f"the {name} rule" for name, parts in theory.rules.items() for formula in parts}
-        self.setting, self.indices = set(statement.setting), set(theory.indices)
+        self.setting = set(statement.setting)
+        assumed = [step.conclusion for step in in_order(*theorems) if step.rule == "assume"]
+        wholes = (formula.args[0] for formula in (*assumed, *statement.setting) if formula.op == "integer")
+        self.indices = {whole for whole in wholes if not whole.args and whole.name not in statement.integers}
         self.remarks: list[Remark] = []
         self.numbers: dict[Term, int] = {}
         self.done: dict[Theorem, list[int]] = {}
@@ -70,7 +74,7 @@ class _Explanation:
         return self.done[theorem]
 
     def _premises(self, theorem: Theorem) -> list[Theorem]:
-        if theorem.conclusion.op == "integer" or _is_routine(theorem):
+        if self._is_routine(theorem):
             return []
         if theorem.rule == "combine":
             _, facts, products, scale = theorem.arguments
@@ -82,7 +86,7 @@ class _Explanation:
 
     def _remark(self, theorem: Theorem) -> list[int]:
         uses = list(dict.fromkeys(number for other in self._premises(theorem) for number in self.done[other]))
-        reason = None if theorem.conclusion.op == "integer" or _is_routine(theorem) else self._reason(theorem, uses)
+        reason = None if self._is_routine(theorem) else self._reason(theorem, uses)
         if reason is None:
             return uses
         if (key := canonical(theorem.conclusion)) not in self.numbers:
@@ -96,7 +100,7 @@ class _Explanation:
         if theorem.rule == "assume":
             if formula in self.setting and formula not in self.given:
                 return None if formula.op in QUANTIFIED or formula.op == "eq" else "by definition"
-            return self.given.get(formula, "in this case")
+            return self.given.get(formula, "supposing")
         if theorem.rule == "cases":
             return f"in both cases, {show(readable(theorem.arguments[0].conclusion.args[0]))} or not{by}"
         if theorem.rule == "enclose":
@@ -115,7 +119,11 @@ class _Explanation:
             name = head.arguments[0]
             return _LAWS[name] + by if name in _LAWS and (formula.op != "eq" or uses) else None
         if _is_lemma(head):
-            return f"by the lemma {show(readable(head.conclusion))}{by}" if formula.op != "eq" else None
+            _, conditions, conclusion = prefix(head.conclusion)
+            if head.hypotheses:
+                return "by the definitions of W and p" if formula.op != "eq" else None
+            where = f" for {', '.join(show(readable(condition)) for condition in conditions)}" if conditions else ""
+            return f"as {show(readable(conclusion))}{where}{by}" if formula.op != "eq" else None
         if head.rule == "assume" and head.conclusion not in self.given and formula.op != "eq":
             return "by definition" if head.conclusion in self.setting else None
         return None
@@ -123,13 +131,16 @@ class _Explanation:
     def _sum(self, theorem: Theorem) -> str | None:
         """None if it only restates one fact."""
         _, facts, products, scale = theorem.arguments
+        scale = [k for k in scale if comparison(facts[k].conclusion)[1].constant != 1]
         parts, rewrites = [], list[int]()
         for coefficient, multiplier, factors in products:
             used = [facts[k] for k in factors]
             if any(fact.conclusion.op == "eq" for fact in used):
                 rewrites += [number for fact in used for number in self.done[fact]]
                 continue
-            names = [self._name(fact) for fact in used] + ([f"({show(tidy(multiplier))})^2"] if multiplier is not ONE else [])
+            sizes = {fact: comparison(fact.conclusion)[1].constant for fact in used}
+            coefficient *= prod(sizes[fact] or 1 for fact in used)
+            names = [self._name(fact) for fact in used if sizes[fact] is None] + ([f"({show(tidy(multiplier))})^2"] if multiplier is not ONE else [])
             if coefficient:
                 parts.append((coefficient, names))
         if not parts or (len(parts) == 1 and len(parts[0][1]) == 1 and not scale and not parts[0][1][0].endswith("^2")):
@@ -137,6 +148,15 @@ class _Explanation:
         text = " + ".join("*".join(([number_text(c)] if c != 1 or not names else []) + names) for c, names in parts)
         text += f", divided by {'*'.join(self._name(facts[k]) for k in scale)}" if scale else ""
         return text + (f", using {_listed(list(dict.fromkeys(rewrites)))}" if rewrites else "")
+
+    def _is_routine(self, theorem: Theorem) -> bool:
+        """That something is an integer, or a comparison of two numbers, or of indices."""
+        if theorem.conclusion.op not in RELATIONS:
+            return theorem.conclusion.op == "integer"
+        relation, poly = comparison(theorem.conclusion)
+        if poly.constant is not None:
+            return poly.constant > 0 or (poly.constant == 0 and relation != "lt")
+        return self.indices.issuperset(poly.atoms()) and all(len(monomial) < 2 for monomial in poly.terms)
 
     def _name(self, fact: Theorem) -> str:
         numbers = self.done[fact]
@@ -153,20 +173,12 @@ def _spine(theorem: Theorem) -> tuple[Theorem, list[Theorem]]:
 
 
 def _is_lemma(theorem: Theorem) -> bool:
-    """A short general fact with no hypotheses but the theory's definitions."""
-    closed = all(formula.op == "forall" or not formula.free - {"n", "T"} for formula in theorem.hypotheses)
-    return theorem.rule == "generalise" and closed and prefix(theorem.conclusion)[2].depth < 5 and not theorem.conclusion.free & {"epsilon"}
-
-
-def _is_routine(theorem: Theorem) -> bool:
-    """A comparison of two numbers, or of indices."""
-    if theorem.conclusion.op not in RELATIONS:
+    """A short general fact: about real numbers outright, or about weights by their definitions alone."""
+    if theorem.rule != "generalise":
         return False
-    poly = comparison(theorem.conclusion)[1]
-    if poly.constant is not None:
-        return poly.constant > 0 or (poly.constant == 0 and theorem.conclusion.op != "lt")
-    whole = {formula.args[0] for formula in theorem.hypotheses if formula.op == "integer"}
-    return all(atom in whole or atom.name in ("n", "T", "best", "t", "i") for atom in poly.atoms()) and theorem.rule != "assume" and len(poly.atoms()) > 1
+    conclusion, symbols = prefix(theorem.conclusion)[2], theorem.conclusion.free
+    is_of_weights = bool(symbols) and symbols <= {"n", "T", "w/2", "W/1", "p/2"} and conclusion.depth < 6
+    return is_of_weights or (not theorem.hypotheses and not symbols and conclusion.depth < 4)
 
 
 def readable(formula: Term) -> Term:
@@ -181,7 +193,10 @@ def readable(formula: Term) -> Term:
 def tidy(term: Term) -> Term:
     """A normal form as people write it: with subtraction, quotients, and letters for bound indices."""
     if term.op in BINDERS:
-        name = fresh("sjkl"[int(term.name[1]) % 4], term.free) if term.name[0] == "#" and "/" not in term.name else term.name
+        name = term.name
+        if name[0] == "#" and "/" not in name:
+            letters = "jkl" if term.args[-1].name in ("n", "rows", "columns") else "rsq"
+            name = fresh(next((letter for letter in letters if letter not in term.free), "k"), term.free)
         body = renamed(term.args[0], term.name, name)
         return make(term.op, (readable if term.op == "forall" else tidy)(body), *map(tidy, term.args[1:]), name=name)
     if term.op == "implies":

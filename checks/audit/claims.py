@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ...proofs.certificates import Example, write_certificate
-from ...proofs.language.scope import BASES, Reading, Scope, conditions
 from ...proofs.kernel.statements import Statement
+from ...proofs.language.scope import BASES, Reading, Scope, conditions
 from ...reference.errors import BadInput
 from ..counterexamples import witness
+from ..independent import Check
 from .assumptions import caveats
 from .deciding import Clock, Decision, Evidence, decide, second_opinions
 from .repairs import repairs
@@ -71,7 +72,7 @@ def bases_of(*readings: Reading[Statement]) -> tuple[str, ...]:
     return BASES if any(reading("e") != reading("2") for reading in readings) else BASES[:1]
 
 
-def confirmed(decision: Decision, clock: Clock) -> list[Any]:
+def confirmed(decision: Decision, clock: Clock) -> list[Check]:
     checks = second_opinions(decision.statement, clock)
     if decision.verdict == "proved" and any(check.example for check in checks):
         raise RuntimeError("the kernel accepted both a proof and a counterexample; please report this claim")

@@ -3,35 +3,27 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from ...proofs.certificates import Example
 from ...proofs.citing import inference
-from ...proofs.kernel.statements import Statement
-from ...proofs.kernel.terms import le
-from ...proofs.language.documents import Document, Step, at, read_proof
+from ...proofs.language.documents import Step, at
 from ...proofs.language.scope import BASES
 from ...proofs.lectures import bundled
 from ..counterexamples import witness
-from .assumptions import caveats
+from ..independent import Check
 from .claims import bases_of, confirmed, result_fields, saved
 from .deciding import Clock
 from .derivations import derivation
 from .given_run import GivenRun
+from .opinions import MINIMAX, Request, in_the_background
 from .results import Audit, StepResult
+from .sources import check_input, read_document
 from .steps import Judgement, judge
 
 Location = str | os.PathLike[str]
-NOTES = (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd")
-
-
-@dataclass(frozen=True)
-class _Options:
-    run: GivenRun | None
-    checks: bool
-    timeout: float | None
 
 
 def audit(
@@ -43,36 +35,42 @@ def audit(
     checks: bool = True,
     thorough: bool = False,
     timeout: float | None = None,
-    progress: Callable[[int, int, str], None] | None = None,
+    progress: Callable[[int, int, str], None] = lambda done, count, name: None,
 ) -> Audit:
     """Judge each step of these files; with none, of the bundled lectures and theorems.
 
     `on` is a run to evaluate every step on. `progress` is told the steps done, their number, and the next one's name.
     """
     Clock.started(timeout)
-    files = [Path(path) for given in paths for path in ([given] if isinstance(given, str | os.PathLike) else given)]
-    documents = [read_document(path) for path in dict.fromkeys(files or bundled())]
-    options = _Options(None if on is None else GivenRun(Path(on), epsilon), checks, timeout)
+    named = [Path(path) for given in paths for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+    files = list(dict.fromkeys(named or bundled()))
+    documents = [read_document(path) for path in files]
+    run = None if on is None else GivenRun(Path(on), epsilon)
     for document in documents:
-        _check_input(document)
-    steps: list[StepResult] = []
+        check_input(document)
+    auditors = [_Auditor(run, timeout) for _ in documents]
     count, taken = sum(len(document.steps) for document in documents), set[str]()
-    for document in documents:
-        auditor = _Auditor(options)
-        for step in document.steps.values():
-            if progress is not None:
+    with in_the_background(Request(files, timeout, not named, thorough)) if checks else nullcontext() as pending:
+        steps: list[StepResult] = []
+        for document, auditor in zip(documents, auditors, strict=True):
+            for step in document.steps.values():
                 progress(len(steps), count, step.name)
-            stem = _unused_name(f"{Path(document.file).stem}-{step.name}", taken)
-            with at(step.place):
-                steps.append(auditor.result(step, None if certificates is None else Path(certificates, f"{stem}.json")))
-    if options.run is not None:
-        options.run.require_use()
+                name = _unused_name(f"{Path(document.file).stem}-{step.name}", taken)
+                with at(step.place):
+                    steps.append(auditor.result(step, Path(certificates, f"{name}.json") if certificates else None))
+        progress(count, count, "z3 and hypothesis")
+        opinions = pending.wait() if pending else {}
+    for (position, name, base), found in opinions.items():
+        if position >= 0:
+            auditors[position].record(documents[position].steps[name], base, found)
+    if run is not None:
+        run.require_use()
     report = Audit(
         steps,
         next((step.name for step in steps if step.is_broken and step.expect is None), None),
         {document.file: document.title for document in documents},
         [skipped for document in documents for skipped in document.skipped],
-        _minimax_checks(thorough) if checks and not files else [],
+        opinions.get(MINIMAX, []),
     )
     if html is not None:
         from ...reference.files.output import write_whole
@@ -80,33 +78,6 @@ def audit(
 
         write_whole(html, html_report(report))
     return report
-
-
-def read_document(path: Path) -> Document:
-    if path.suffix.lower() not in NOTES:
-        return read_proof(path)
-    from ...proofs.language.notes import read_notes
-
-    return read_notes(path)
-
-
-def _minimax_checks(thorough: bool) -> list[Any]:
-    from ..smt.minimax import minimax_checks
-
-    return minimax_checks(thorough)
-
-
-def _check_input(document: Document) -> None:
-    """Bad input is reported before any searching starts, and at the line that has it."""
-    for place, scope in document.settings:
-        if not scope.supposing:
-            assumed = tuple(formula for reading in scope.assumptions for formula in reading("e"))
-            if not any("/" in name for formula in assumed for name in formula.free - set(scope.theory.symbols)):
-                with at(place):
-                    caveats(Statement((le(0, 0),), assumed, scope.integers, scope.about))
-    for step in document.steps.values():
-        with at(step.place):
-            inference(step, "e", step.cites or ())
 
 
 def _unused_name(text: str, taken: set[str]) -> str:
@@ -119,26 +90,30 @@ def _unused_name(text: str, taken: set[str]) -> str:
 
 
 class _Auditor:
-    def __init__(self, options: _Options) -> None:
-        self.options = options
+    def __init__(self, run: GivenRun | None, timeout: float | None) -> None:
+        self.run, self.timeout = run, timeout
         self.judged: dict[str, dict[Step, Judgement]] = {base: {} for base in BASES}
         self.results: dict[Step, StepResult] = {}
 
+    def record(self, step: Step, base: str, checks: list[Check]) -> None:
+        """Add the second opinions on a step to its result, if it was proved."""
+        decision = self.judged[base][step].decision
+        if decision.verdict == "proved" and not decision.checks:
+            failed = any(check.outcome == "failed" for check in checks)
+            decision.checks += confirmed(decision, Clock.started(self.timeout)) if failed else checks
+
     def result(self, step: Step, path: Path | None) -> StepResult:
-        options, cited = self.options, list(_cited(step))
-        clock = Clock.started(options.timeout)
+        cited, clock = list(_cited(step)), Clock.started(self.timeout)
         differs = any(self.judged["e"][other] is not self.judged["2"][other] for other in cited)
         bases = BASES if differs else bases_of(step.statement, lambda base: inference(step, base, step.cites or ()).statement)
         each = {base: judge(step, base, self.judged[base], clock) for base in bases}
         for base in BASES:
             self.judged[base][step] = each.get(base, each["e"])
-        for judgement in each.values():
-            decision = judgement.decision
-            if options.checks and decision.verdict == "proved" and not step.scope.supposing:
-                decision.checks = confirmed(decision, clock)
         answers = {judgement.follows for judgement in each.values()}
         shown = min(each.values(), key=lambda judgement: judgement.follows is not False)
-        fields = result_fields({base: judgement.decision for base, judgement in each.items()}, path, options.timeout)
+        fields = result_fields({base: judgement.decision for base, judgement in each.items()}, path, self.timeout)
+        if step.expect is not None:
+            fields["repairs"] = list  # The author knows of this error.
         if len(answers) > 1:
             fields["notes"] = [*fields["notes"], "Whether it follows depends on the base of `log`; say `log e` or `log 2`."]
         evidence = shown.follows_evidence if len(answers) == 1 else None
@@ -159,7 +134,7 @@ class _Auditor:
             inherits=[other.name for other in self.results if other.name in rests_on] if rests_on else [],
             expect=step.expect,
             derivation=derivation(shown.inference, clock) if shown.follows and shown.inference and fields["verdict"] == "proved" else [],
-            on=options.run and options.run.sides(fields["statement"]),
+            on=self.run and self.run.sides(fields["statement"]),
             own=step.own,
         )
         return result

@@ -92,10 +92,10 @@ def _reversed(search: _Search, example: Example) -> Iterator[Edit]:
 
 def _variants(term: Term, edits: Callable[[Term], Iterator[tuple[Term, str]]]) -> Iterator[tuple[Term, str]]:
     """The term with one edit made at one place. Indices and the bounds of sums are no places."""
-    yield from edits(term)
     for position, arg in enumerate(() if term.op == "var" else term.args[:1] if term.op in BINDERS else term.args):
         for new, change in _variants(arg, edits):
             yield make(term.op, *term.args[:position], new, *term.args[position + 1 :], name=term.name), change
+    yield from edits(term)
 
 
 def _edited(statement: Statement, edits: Callable[[Term], Iterator[tuple[Term, str]]]) -> Iterator[Edit]:

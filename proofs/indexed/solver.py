@@ -195,7 +195,7 @@ class Search:
         facts = [known for theorem in near.linked + near.others for known in bounds.as_facts(theorem)]
         logged = bounds.logged_atoms(poly)
         logs = [found for known in facts if (found := bounds.in_logarithms(frame, known, logged))]
-        nodes = count()
+        nodes, summing = count(), False
 
         def onward(options: list[Fact], left: int, goal: Poly, is_strict: bool) -> Theorem | None:
             def search(top: Poly) -> Theorem | None:
@@ -204,7 +204,7 @@ class Search:
                 if left < links and (found := self.ground(frame, top, is_strict)):
                     return found
                 entries = [x for x in unknowns(top) if x.args and not is_base(frame, x)]
-                is_summable = left < links and len(entries) > 1 and all(x.op == "sum" for x in entries)
+                is_summable = summing and left < links and len(entries) > 1 and all(x.op == "sum" for x in entries)
                 if is_summable and (found := self._by_gathering(frame, top, is_strict, 0)):
                     return found
                 for known in options if left else ():
@@ -215,8 +215,12 @@ class Search:
 
             return _in_own_terms(frame, goal, is_strict, search)
 
-        found = self._in_logarithms(frame, poly, strict, lambda goal: onward(logs + facts, links, goal, strict))
-        return found or (onward(logs + facts, links, poly, strict) if facts else None)
+        for summing in (False, True) if facts else ():  # noqa: B007
+            nodes = count()
+            found = self._in_logarithms(frame, poly, strict, lambda goal: onward(logs + facts, links, goal, strict))
+            if found := found or onward(logs + facts, links, poly, strict):
+                return found
+        return None
 
     def _by_lines(self, frame: Frame, poly: Poly, strict: bool) -> Iterator[Theorem | None]:
         """The logarithm of a mean over the experts is nearly always bounded by a tangent or by a chord."""

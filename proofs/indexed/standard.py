@@ -19,21 +19,20 @@ from .solver import prove
 _WORK = 900_000
 _SMALL = "epsilon <= 1/2"
 #: Each is a claim and its conditions; {f} is the factor of an expert whose input is 1.
-_ON_COSTS = (
-    ("regret <= ln(n)/epsilon + epsilon*T/8",),
+_CHORD = ("L <= (Lbest*ln(1/{f}) + ln(n))/(1 - {f})",)
+_HEDGE = (("regret <= ln(n)/epsilon + epsilon*T/8",), _CHORD)
+_LINEAR = (
     ("regret <= ln(n)/epsilon + epsilon*Lbest", _SMALL),
-    ("regret <= ln(n)/epsilon + epsilon*T/2",),
-    ("regret <= ln(n)/epsilon + epsilon*T", _SMALL),
-    ("L <= (Lbest*ln(1/{f}) + ln(n))/(1 - {f})",),
     ("regret <= ln(n)/ln(1/{f}) + ln(1/{f})*T/8",),
+    _CHORD,
 )
 _BOUNDS = {
     "wm": (
         ("M <= (m*ln(1/{f}) + ln(n))/ln(2/(1 + {f}))",),
         ("M <= 2*(1 + epsilon)*m + 2*ln(n)/epsilon", _SMALL),
     ),
-    "rwm": _ON_COSTS,
-    "hedge": _ON_COSTS,
+    "rwm": _LINEAR,
+    "hedge": _HEDGE,
     "mwu": (
         ("regret <= ln(n)/epsilon + epsilon*T", _SMALL),
         ("regret <= ln(n)/epsilon + epsilon*T/2",),
@@ -57,7 +56,7 @@ def _proved(statement: Statement) -> Theorem | None:
 
     def search() -> Theorem | None:
         frame = frame_for(statement, statement.setting + statement.assume)
-        found = prove(frame, statement.claim[0], (0, 1, 3))
+        found = prove(frame, statement.claim[0], (0, 1))
         for condition in reversed(statement.assume) if found else ():
             found = found and rules.discharge(condition, found)
         return found
@@ -71,7 +70,8 @@ def by_standard_bounds(frame: Frame, formula: Term) -> Theorem | None:
         return None
     about = frame.statement.about
     (alone,) = _statements(frame, (_ONE_EXPERT.get(about, ("regret <= 0", "n <= 1")),))
-    for bound in _statements(frame, _BOUNDS[about]):
+    others = (_HEDGE[0], ("regret <= ln(n)/epsilon + epsilon*T", _SMALL)) if frame.statement.update else ()
+    for bound in _statements(frame, (*_BOUNDS[about], *others)):
         child = frame.child("induction", "standard")
         lemmas = {implies(*item.assume, *item.claim): item for item in (bound, alone)}
         for lemma in lemmas:

@@ -80,7 +80,8 @@ def _with_inequality(context: Context, known: Fact) -> Context:
         return _with_inequality(context, known)
     if any(old.poly.term is known.poly.term and old.strict >= known.strict for old in context.facts):
         return context
-    opposite = next((old for old in context.facts if not (old.poly + known.poly).terms.keys() - {()}), None)
+    alike = (old for old in context.facts if _alike(old, known))
+    opposite = next((old for old in alike if (old.poly + known.poly).constant is not None), None)
     if opposite is not None:
         room = (opposite.poly + known.poly).constant or 0
         if room < 0 or (room == 0 and (known.strict or opposite.strict)):
@@ -100,8 +101,12 @@ def _with_inequality(context: Context, known: Fact) -> Context:
     return child
 
 
+def _alike(old: Fact, new: Fact) -> bool:
+    return (old.poly.terms.keys() ^ new.poly.terms.keys()) <= {()}
+
+
 def _weaker(old: Fact, new: Fact) -> bool:
-    if len(old.poly.terms) > len(new.poly.terms) + 1 or (gap := (old.poly - new.poly).constant) is None:
+    if not _alike(old, new) or (gap := (old.poly - new.poly).constant) is None:
         return False
     return gap > 0 or (gap == 0 and new.strict > old.strict)
 

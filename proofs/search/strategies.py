@@ -115,7 +115,8 @@ def _in_one_unknown(context: Context, poly: Poly, strict: bool, depth: int) -> I
         yield analysis.piece_by_piece(context, poly, strict, depth, x)
     yield by_intervals(context, poly, 400)
     yield _by_sign_of_coefficient(context, poly, strict, depth - 1)
-    for change in substitutions.reciprocal_changes(context, poly):
+    yield _by_exponentials(context, poly, strict, depth - 1)
+    for change in (*substitutions.growth_changes(poly), *substitutions.reciprocal_changes(context, poly)):
         yield substitutions.by_changing(context, poly, strict, depth - 1, change)
     yield _by_squaring(context, poly, strict, depth - 1)
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..kernel import rules
 from ..kernel.polynomials import Poly, atomic, constant, inverse, normal
 from ..kernel.rules import Theorem
-from ..kernel.terms import Term, eq
+from ..kernel.terms import Term, eq, ln
 from .algebra import all_atoms, as_linear, involves, is_unknown, monomial_poly, numerator, unknowns
 from .context import SIDE, Context
 from .deduction import HOLE, at, combined, congruent, evident, fact, for_all, given, sign_formula
@@ -63,6 +63,14 @@ def argument_changes(context: Context, poly: Poly) -> Iterator[Change]:
     logs = [atom.args[0] for atom in poly.atoms() if atom.op == "ln" and is_unknown(atom.args[0])]
     if len(logs) == 2:
         yield Change(atomic(logs[0]) * inverse(atomic(logs[1])), logs[0])
+
+
+def growth_changes(poly: Poly) -> Iterator[Change]:
+    """u = exp(x) or exp(-x), where that stands inside a logarithm, brings one of the two infinities to 0."""
+    logs = [atom for atom in all_atoms(poly) if atom.op == "ln"]
+    growths = (atom for log in logs for atom in normal(log.args[0]).atoms() if atom.op == "exp")
+    for growth in [atom for atom in growths if is_unknown(atom.args[0])][:1]:
+        yield from (Change(atomic(growth, power), growth.args[0]) for power in (-1, 1))
 
 
 def reciprocal_changes(context: Context, poly: Poly) -> Iterator[Change]:
@@ -141,6 +149,8 @@ def _changed(context: Context, change: Change, new: Term, naming: Theorem) -> Co
             known.append(combined(sign_formula(moved, fact(found).strict), [(1, [found]), (-sign, [naming])]))
     extended = Context(context.extended(known))
     extended.sources += (naming,)
+    if named.term.op == "exp" and named.atoms()[0].args[0] is atom:
+        return solving(extended, atom, congruent(ln(HOLE), naming))
     if named.term.op == "sqrt":
         inner = normal(named.term.args[0])
         if context.show(inner, False, SIDE) is None:

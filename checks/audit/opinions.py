@@ -1,0 +1,73 @@
+"""z3 and hypothesis look at an audit's steps in a process of their own, while the proofs are being searched for."""
+
+import pickle
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple, TypeAlias
+
+from ...proofs.language.scope import BASES
+from ..independent import Check
+from .claims import bases_of
+from .deciding import Clock, second_opinions
+from .sources import read_document
+
+#: A document's position, a step's name, and the base of `log`.
+Key: TypeAlias = tuple[int, str, str]
+MINIMAX: Key = (-1, "", BASES[0])
+
+
+class Request(NamedTuple):
+    files: Sequence[Path]
+    timeout: float | None
+    #: Whether to check the minimax argument as a whole, and whether on every 3x3 game.
+    minimax: bool
+    thorough: bool
+
+
+def opinions(request: Request) -> dict[Key, list[Check]]:
+    found = {}
+    for position, file in enumerate(request.files):
+        for step in read_document(file).steps.values():
+            is_wanted = step.expect in (None, "proved", "gap") and not step.scope.supposing
+            for base in bases_of(step.statement) if is_wanted else ():
+                found[position, step.name, base] = second_opinions(step.statement(base), Clock.started(request.timeout))
+    if request.minimax:
+        from ..smt.minimax import minimax_checks
+
+        found[MINIMAX] = minimax_checks(request.thorough)
+    return {key: [replace(check, example=None) for check in checks] for key, checks in found.items()}
+
+
+class Pending(NamedTuple):
+    process: "subprocess.Popen[bytes]"
+    answer: IO[bytes]
+
+    def wait(self) -> dict[Key, list[Check]]:
+        if self.process.wait():
+            raise RuntimeError(f"the process for z3 and hypothesis ended with status {self.process.returncode}")
+        self.answer.seek(0)
+        found: dict[Key, list[Check]] = pickle.load(self.answer)
+        return found
+
+
+@contextmanager
+def in_the_background(request: Request) -> Iterator[Pending]:
+    with TemporaryFile() as question, TemporaryFile() as answer:
+        pickle.dump(tuple(request), question)
+        question.seek(0)
+        # Its own process group keeps Ctrl-C for this process, which then ends it.
+        command = [sys.executable, "-P", "-m", __name__]
+        with subprocess.Popen(command, stdin=question, stdout=answer, start_new_session=True) as process:
+            try:
+                yield Pending(process, answer)
+            finally:
+                process.kill()
+
+
+if __name__ == "__main__":
+    pickle.dump(opinions(Request(*pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
