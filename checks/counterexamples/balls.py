@@ -8,10 +8,10 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from ...proofs.kernel.terms import RANGED, RELATIONS, Symbol, Term, make
+from ...proofs.kernel.terms import RANGED, RELATIONS, Symbol, Term, num
 
 BITS = 1000
-_LONGEST_SUM = 300
+_MOST_TERMS = 300
 
 _OPERATIONS: dict[str, Callable[..., arb]] = {
     "e": arb.const_e,
@@ -35,8 +35,8 @@ _JOINS = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max"}
 class Balls:
     """Values at a point whose variables are given by terms. Use it at a working precision of `BITS`."""
 
-    def __init__(self, point: Mapping[Symbol, Term], closed: dict[Term, arb]) -> None:
-        self.point, self.closed = point, closed
+    def __init__(self, point: Mapping[Symbol, Term], closed: dict[Term, arb], terms: int = _MOST_TERMS) -> None:
+        self.point, self.closed, self.terms = point, closed, terms
         self.known: dict[Term, arb] = {}
         #: The number of operations done.
         self.work = 0
@@ -59,12 +59,10 @@ class Balls:
 
     def _ranged(self, term: Term) -> arb:
         first, last = (float(self.value(end)) for end in term.args[1:])
-        if term.op not in _JOINS or not last - first < _LONGEST_SUM or first % 1 or last % 1:
+        if term.op not in _JOINS or not last - first < self.terms or first % 1 or last % 1:
             return arb.nan()
-        inner = [
-            Balls({**self.point, term.name: make("num", value=k)}, self.closed)
-            for k in range(int(first), int(last) + 1)
-        ]
+        indices = range(int(first), int(last) + 1)
+        inner = [Balls({**self.point, term.name: num(k)}, self.closed, self.terms // len(indices)) for k in indices]
         values = [balls.value(term.args[0]) for balls in inner]
         self.work += sum(3 + balls.work for balls in inner)
         return (

@@ -128,7 +128,8 @@ class Estimates:
 
     def entry(self, table: Array, positions: list[Array]) -> Array:
         """Entries of each model's table, counting from 0; NaN outside it."""
-        places, missing = [], np.float64(0)
+        places = []
+        missing: Array = 0
         for position, length in zip(positions, table.shape, strict=False):
             inside = (position >= 0) & (position < length) & (position == np.floor(position))
             places.append(np.where(inside, position, 0).astype(np.intp))

@@ -7,6 +7,7 @@ import numpy as np
 from ...proofs.certificates import Example
 from ...proofs.search.samples import Array
 from .estimates import TIE, TooLarge
+from .numbers import complexity
 from .rounding import rounded
 from .spaces import Scores, Space
 
@@ -16,8 +17,10 @@ _SHRINKING_WORK = 60_000_000
 
 def search(space: Space, *, drawn: int, work: int, brood: int = 256, seed: int = 0) -> Example | None:
     """Draw so many models, then breed until the work is done. A million units of work take about a millisecond."""
+    if not space.affordable(drawn):
+        return None
     try:
-        return Evolution(space, drawn, brood, seed).run(work)
+        return Evolution(space, space.affordable(drawn), space.affordable(brood), seed).run(work)
     except TooLarge:
         return None
 
@@ -47,11 +50,12 @@ class Evolution:
             if self.space.work >= work or not len(population):
                 break
             population, lineages = self._bred()
-        self.space.closest = self.elite[
-            :, np.lexsort((_fitness(self.scores.relative, self.scores), self.scores.shortfall))
-        ]
+        self.space.closest = self.elite[:, self._ranking(self.scores.relative)]
         self._note_undefined()
         return None
+
+    def _ranking(self, margin: Array) -> Array:
+        return np.lexsort((_fitness(margin, self.scores), self.scores.shortfall))
 
     def _note_undefined(self) -> None:
         space, problem = self.space, self.space.problem
@@ -61,9 +65,8 @@ class Evolution:
                 problem.confirm(space.model(column), space.allowance // 10)
                 if first := problem.undefined:
                     problem.undefined = None
-                    problem.confirm(
-                        space.model(rounded(space, column, lambda scores: scores.undefined)), space.allowance
-                    )
+                    simpler = rounded(space, column, lambda scores: scores.undefined)
+                    problem.confirm(space.model(simpler), space.allowance)
                     problem.undefined = problem.undefined or first
 
     def _confirmed(self, population: Array, scores: Scores) -> Example | None:
@@ -102,6 +105,8 @@ class Evolution:
         def confirm(column: Array) -> Example | None:
             return confirmed(tuple(column))
 
+        if space.problem.wanted == "holds":
+            return confirm(column)
         # A long run is shrunk before the kernel sees it; a doubtful one is not worth shrinking until it has.
         first = None if kind == "clear" else confirm(column)
         if kind != "clear" and first is None:
@@ -109,8 +114,10 @@ class Evolution:
         smaller = self._smaller(column)
         # Rounding may run into a tie that is not exact, so a second try keeps clear of ties.
         for wanted in (lambda scores: scores.hits, lambda scores: scores.hits & (scores.relative < -1e-9), _trusted):
-            options = np.stack([rounded(space, option, wanted) for option in smaller], 1)
-            if example := confirm(self._simplest(options, 1)[0][1]):
+            options = [rounded(space, smaller[0], wanted)]
+            if complexity(options[0]).max(initial=0) > 4:
+                options += [rounded(space, other, wanted) for other in smaller[1:]]
+            if example := confirm(self._simplest(np.stack(options, 1), 1)[0][1]):
                 return example
         return first or confirm(column)
 
@@ -128,8 +135,9 @@ class Evolution:
         self.scores = Scores(*(part[chosen] for part in scores))
 
     def _bred(self) -> tuple[Array, Array]:
+        """Children of the elite: some genes stepped, blended with a second parent's, copied from it, or drawn anew."""
         generator, space, scores, count = self.generator, self.space, self.scores, self.brood
-        ranked = [np.lexsort((_fitness(margin, scores), scores.shortfall)) for margin in scores[1:3]]
+        ranked = self._ranking(scores.relative), self._ranking(scores.absolute)
         places = (len(ranked[0]) * generator.random((3, count)) ** 2).astype(int)
         parent, one, other = np.where(generator.random(count) < 0.6, ranked[0][places], ranked[1][places])
         x, shape = self.elite[:, parent], (len(self.elite), count)
@@ -141,9 +149,8 @@ class Evolution:
         stepped = anchor + (x - anchor) * np.exp(strength * noise)
         stepped = np.where(space.whole & (np.abs(stepped - x) < 0.5), x + np.sign(noise), stepped)
         stepped = np.where(x == anchor, x + strength * noise, stepped)
-        blended = x + (self.elite[:, one] - np.where(kind < 0.62, self.elite[:, other], x)) * generator.normal(
-            size=count
-        )
+        direction = self.elite[:, one] - np.where(kind < 0.62, self.elite[:, other], x)
+        blended = x + direction * generator.normal(size=count)
         fresh = self.stock[:, generator.integers(self.stock.shape[1], size=count)]
         changed = np.select([kind < 0.55, kind < 0.7, kind < 0.8], [stepped, blended, self.elite[:, one]], fresh)
         rate = np.where((kind >= 0.55) & (kind < 0.7), 1, generator.random(count) ** 3)
@@ -153,12 +160,15 @@ class Evolution:
         return space.onto_edges(generator, space.tidied(np.where(mutated, changed, x)), 0.3), self.lineages[parent]
 
     def _smaller(self, column: Array) -> list[Array]:
-        """Breed on under ever tighter limits on each size, while that still gives hits."""
+        """Breed on under ever tighter limits on each size, while that still gives hits.
+
+        The smallest hit comes first, then perhaps one of its size that fails by more.
+        """
         space, limits = self.space, self.space.high.copy()
         for name in space.sizes:
             row, start = space.rows[name].start, space.work
             space.low[row] = space.genes[name].low
-            allowed, stale = max(_SHRINKING_WORK // 4, min(start, 10 * _SHRINKING_WORK)), 0
+            allowed, stale = max(_SHRINKING_WORK // 4, min(start, 6 * _SHRINKING_WORK)), 0
             while column[row] > space.low[row, 0] and space.work < start + allowed and stale < 4 + column[row] ** 0.7:
                 space.high[row] = column[row] - 1
                 self._keep_within(column)
@@ -178,7 +188,6 @@ class Evolution:
         margins = _fitness(self.scores.relative, self.scores) + np.where(self.scores.hits, 0, np.inf)
         space.high = limits
         return [column, self.elite[:, margins.argmin()]] if space.sizes and margins.min() < 0 else [column]
-        return column
 
     def _keep_within(self, column: Array) -> None:
         """Cut the elite, and one more model, down to the space's limits."""

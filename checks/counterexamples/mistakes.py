@@ -16,6 +16,7 @@ from ..adversaries.forcing import STRATEGIES, Adversary, Position, groups, relax
 from .estimates import Estimates, TooLarge
 from .numbers import rational, shortened, simpler
 from .problems import Problem
+from .runs import MOST_ROUNDS
 from .spaces import Gene, Genes, Space
 from .witnesses import MOST_LISTED
 
@@ -192,13 +193,15 @@ def forced_run(problem: Problem, *, rounds: int, experts: float, drawn: int, wor
     if problem.statement.free.isdisjoint(("M", "mistake/1")):
         return None
     hunt, space = _Hunt(problem, seed), ForcedRuns(problem, rounds, experts)
+    if space.genes["T"].low > MOST_ROUNDS:
+        return None
     try:
         if not (population := hunt.candidates(space, drawn)).size:
             return None
         front = _front(space, population)
         for strategies, columns in ((1, front), (2, front), (3, front), (4, population)):
             if found := hunt.first(space, columns, strategies, work // (2 if strategies == 1 else 6)):
-                return hunt.shrunk(space, *found)
+                return hunt.shrunk(space, *found) if problem.wanted == "refuted" else found[1]
     except TooLarge:
         pass
     return None

@@ -70,13 +70,13 @@ class Points:
                     ranked.append((verdict.margin, point))
                 if self.work > work // 2:
                     break
-            ranked = [point for _, point in sorted(ranked, key=lambda item: item[0])]
-            climbs = [*starts[:_KEPT], *ranked[: len(ranked) // 4 : len(ranked) // 12 + 1]]
+            closest = [point for _, point in sorted(ranked, key=lambda item: item[0])]
+            climbs = [*starts[:_KEPT], *closest[: len(closest) // 4 : len(closest) // 12 + 1]]
             for point in climbs:
                 if example := self._climbed(point, work // 2 // len(climbs)):
                     return example
             for point in sorted(undefined, key=_cost)[: 3 * (self.problem.undefined is None)]:
-                self._asked(point)
+                self._asked(point, 10)
         return None
 
     def simplified(self, example: Example) -> Example:
@@ -185,10 +185,10 @@ class Points:
         example = self._asked(point)
         return example and self.simplified(example)
 
-    def _asked(self, point: Point) -> Example | None:
+    def _asked(self, point: Point, thrift: int = 1) -> Example | None:
         self.asked.add(tuple(point.values()))
         try:
-            return self.problem.confirm(self.space.completed(Model(point)), self.space.allowance)
+            return self.problem.confirm(self.space.completed(Model(point)), self.space.allowance // thrift)
         except Invalid:
             return None
 
@@ -200,11 +200,11 @@ class Points:
                 for value in _simpler(self._rational(point[name])):
                     trial = point | {name: num(value)}
                     allowed = value.denominator == 1 or name not in self.problem.whole
-                    if allowed and _cost(trial) < _cost(point) and (verdict := self._judged(trial)).hit:
-                        # A tie is as likely to be a difference too small to see.
-                        if verdict.margin != 0 or bits(value) < 20:
-                            point = trial
-                            break
+                    verdict = self._judged(trial) if allowed and _cost(trial) < _cost(point) else Verdict()
+                    # At a long number, a tie is as likely to be a difference too small to see.
+                    if verdict.hit and (verdict.margin != 0 or bits(value) < 20):
+                        point = trial
+                        break
         return point
 
 
@@ -229,7 +229,7 @@ def _cost(point: Point) -> float:
 
 def _length(value: Rational) -> float:
     """The digits that it takes to write, where a trailing zero counts for little."""
-    parts = number_text(abs(value)).split("/")
+    parts = number_text(abs(Fraction(value))).split("/")
     size = math.log10(abs(value.numerator) + value.denominator)
     return sum(len(part.rstrip("0")) for part in parts) + size / 3 + 0.01 * (value < 0)
 
@@ -241,7 +241,7 @@ def _simpler(value: Rational) -> list[Rational]:
         order = math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator))
         units = [Fraction(10) ** (order - places) for places in (*range(40), *_TINY[15:19])]
         options |= {way(value / unit) * unit for unit in units for way in (math.floor, math.ceil)}
-        anchor = min(options & {rational(x) for x in PLAIN}, key=lambda x: abs(x - value)) if abs(value) < 11 else 0
+        anchor = min(sorted(map(rational, PLAIN)), key=lambda x: abs(x - value)) if -11 < value < 11 else 0
         if gap := value - anchor:
             order = math.floor(math.log10(abs(gap.numerator)) - math.log10(gap.denominator))
             powers = {order * k // 16 for k in range(17)} | {order - 1, order + 1}

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import islice
 
 from ...proofs.certificates import Example
 from ...proofs.kernel.certificate import MOST_WORK
@@ -14,7 +15,7 @@ from ...proofs.kernel.statements import Statement
 from ...proofs.kernel.terms import RELATIONS, Symbol, Term, make, var
 from ...proofs.search.algebra import numerator, roots
 
-_SOLVING_WORK = 20_000
+_SOLVING_WORK, _LEAST_WORK, _WORK_PER_ENTRY = 20_000, 200_000, 300
 #: Names whose values a run's weights do not affect.
 _INPUTS = frozenset(("n", "T", "m", "Lbest", "Gbest", "best", "c/2", "u/2", "wrong/2"))
 
@@ -31,40 +32,38 @@ class Problem:
         #: The first model met in which a term has no value.
         self.undefined: Example | None = None
         theory = statement.theory
-        taken = {*theory.symbols, *(item.head.name for item in statement.definitions)}
-        self.variables = sorted(
-            name for name in statement.free - taken if "/" not in name and name not in theory.indices
-        )
+        taken = {*theory.symbols, *theory.indices, *(item.head.name for item in statement.definitions)}
+        self.variables = sorted(name for name in statement.free - taken if "/" not in name)
         self.variables += ["epsilon"] if "epsilon" in theory.symbols else []
         self.vectors = sorted(name for name in statement.free - taken if "/" in name)
-        self.whole = frozenset(statement.integers) | ({"n", "T"} & set(theory.symbols))
         facts = [fact for name, fact in theory.facts.items() if name.startswith("epsilon")]
         #: What a model must satisfy, in the order in which the kernel reads it.
         self.conditions = (*facts, *statement.premises, *statement.assume)
         self.first_assumption = len(self.conditions) - len(statement.assume)
+        declared = (part.args[0].name for part in self.conditions if part.op == "integer")
+        self.whole = frozenset((*statement.integers, *declared, *({"n", "T"} & set(theory.symbols))))
+        #: The variables that equations give, each after those that it uses.
+        self.solved: dict[Symbol, Term] = {}
+        self.solve(0)
 
-    @cached_property
-    def solved(self) -> dict[Symbol, Term]:
-        """Real variables that an equation gives in terms of the others, each after those that it uses."""
+    def solve(self, way: int) -> None:
+        """Use each equation to give a real variable in terms of the others.
+
+        Way 0 takes the plainest choice, way 1 another variable and root where there are any, and way 2 solves none.
+        """
         solved: dict[Symbol, Term] = {}
-        is_run = "epsilon" in self.statement.theory.symbols
-        for formula in (formula for formula in self.conditions if formula.op == "eq"):
+        for formula in (formula for formula in self.conditions if formula.op == "eq" and way < 2):
             names = [name for name in self.variables if name in formula.free and name not in (*self.whole, *solved)]
-            for name in sorted(names, key=lambda name: (var(name) not in formula.args, name == "epsilon")):
-                for root in solutions(formula, name)[-1:]:
-                    used = _used(root, solved)
-                    if name not in used and not (
-                        is_run and used - _INPUTS - {*self.variables} and self._feeds(name, solved)
-                    ):
-                        solved[name] = root
-                if name in solved:
-                    break
-        return dict(sorted(solved.items(), key=lambda item: len(_used(item[1], solved) & set(solved))))
+            names = sorted(names[:: -1 if way else 1], key=lambda x: (var(x) not in formula.args, x == "epsilon"))
+            options = ((name, root) for name in names for root in solutions(formula, name)[-1 - way :][:1])
+            solved |= islice((option for option in options if not self._is_circular(*option, solved)), 1)
+        self.solved = dict(sorted(solved.items(), key=lambda item: len(_used(item[1], solved) & set(solved))))
 
-    @staticmethod
-    def _feeds(name: Symbol, solved: dict[Symbol, Term]) -> bool:
-        """Whether the weights depend on this variable, so that it must not depend on them."""
-        return name in _used(var("epsilon"), solved)
+    def _is_circular(self, name: Symbol, root: Term, solved: dict[Symbol, Term]) -> bool:
+        """Whether the root depends on the variable, directly or through a run's weights."""
+        used, symbols = _used(root, solved), self.statement.theory.symbols
+        weighed = "epsilon" in symbols and not used <= _INPUTS.union(self.variables)
+        return name in used or (weighed and name in _used(var("epsilon"), solved))
 
     def check_time(self) -> None:
         if self.deadline is not None and time.monotonic() > self.deadline:
@@ -73,14 +72,16 @@ class Problem:
     def confirm(self, model: Model | None, work: int = MOST_WORK // 2) -> Example | None:
         """The kernel's evaluation, if it has the wanted verdict."""
         self.check_time()
+        if model is None:
+            return None
         try:
-            with budget(work):
-                example = None if model is None else Example(self.statement, model)
+            with budget(min(work, _LEAST_WORK + _WORK_PER_ENTRY * sum(map(len, model.table)))):
+                example = Example(self.statement, model)
         except (Invalid, RecursionError):
             return None
-        if example is not None and example.verdict == "undefined" and self.undefined is None:
+        if example.verdict == "undefined" and self.undefined is None:
             self.undefined = example
-        return example if example is not None and example.verdict == self.wanted else None
+        return example if example.verdict == self.wanted else None
 
 
 def _used(term: Term, solved: dict[Symbol, Term]) -> frozenset[Symbol]:

@@ -39,8 +39,8 @@ def _changed(space: Space, column: Array, changes: list[tuple[int, float]], want
     singles = np.repeat(column[:, None], len(changes) + 1, axis=1)
     singles[[row for row, _ in changes], np.arange(len(changes))] = [value for _, value in changes]
     scores, first = space.scores(singles), dict[int, int]()
-    for place in np.flatnonzero(wanted(scores)[:-1]):
-        first.setdefault(changes[place][0], int(place))
+    for place in np.flatnonzero(wanted(scores)[:-1]).tolist():
+        first.setdefault(changes[place][0], place)
     if not first:
         return None
     # Changes with no effect go first, and then those to the longest numbers.

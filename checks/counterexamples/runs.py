@@ -18,7 +18,7 @@ from .spaces import Gene, Genes, Space
 #: How weights that need not follow the update rule are made from each one's `tweak`: the true weight times it; the
 #: same, with each round's total as the rule would have it; and the tweak itself.
 SCALED, SHIFTED, CHOSEN = range(3)
-MOST_EXPERTS = 10**15
+MOST_EXPERTS, MOST_ROUNDS = 10**15, 20_000
 #: The rounds of all of a batch's runs together.
 _BATCH = 20_000
 
@@ -139,6 +139,11 @@ class RunSpace(Space):
         gene = self.bounded(name, Gene(1, MOST_EXPERTS, True, plain=(1, 2, 3, 2, 4), size=True))
         return replace(gene, high=min(gene.high, max(most, gene.low + most // 2)))
 
+    def affordable(self, count: int) -> int:
+        """Runs that are assumed to be long are few, and there are none past the limit."""
+        least = self.genes["T"].low
+        return 0 if least > MOST_ROUNDS else min(count, int(count * 30 / least) + 16)
+
     def input_gene(self, *shape: int) -> Gene:
         """Inputs, kept to what is assumed of every one."""
         name, least, _ = ALGORITHMS[self.problem.statement.about]
@@ -252,13 +257,13 @@ class ShortRuns(RunSpace):
         """Many runs depart from the rules in few places, as the premises must still hold."""
         population, entry = super().drawn(generator, count), self.genes["the input"]
         if "the rule" in self.rows:
-            population[self.rows["the rule"]] = generator.integers(self.genes["the rule"].high + 1, size=count)
+            population[self.rows["the rule"]] = generator.integers(int(self.genes["the rule"].high) + 1, size=count)
         for name, neutral in (("the tweak", 1), ("the flip", 0), ("the rule", 0)):
             if name in self.rows:
                 block = population[self.rows[name]]
                 block[generator.random(block.shape) < generator.choice([0, 0.5, 0.8, 1], count)] = neutral
         # In some, the experts take turns to stand out.
-        turns, part = np.eye(*entry.shape).reshape(-1, 1), count // 10
+        turns, part = np.eye(entry.shape[0], entry.shape[1]).reshape(-1, 1), count // 10
         flipped = np.arange(part) % 2
         population[self.rows["the input"], :part] = np.where(turns == flipped, entry.low, entry.high)
         return population
@@ -274,10 +279,10 @@ class ShortRuns(RunSpace):
 
     def niches(self, population: Array) -> Array:
         genes = self.split(population)
-        return niches_of(genes, 1.5) * 3 + genes.get("the mode", genes[""]).astype(int)
+        return niches_of(genes, 1.5) * 3 + np.asarray(genes.get("the mode", 0), int)
 
 
 def niches_of(genes: Genes, base: float) -> Array:
     """Sizes and rates that are far apart do not compete: a true bound is tight at some of them, which would win."""
-    rate = np.digitize(genes.get("epsilon", genes[""]), [0.01, 0.1, 0.4, 0.8, 0.97])
+    rate = np.digitize(genes["epsilon" if "epsilon" in genes else ""], [0.01, 0.1, 0.4, 0.8, 0.97])
     return (_log_bins(genes["T"], base) * 8 + np.digitize(genes["n"], [2, 3, 20, 10**4])) * 8 + rate

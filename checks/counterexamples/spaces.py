@@ -83,15 +83,19 @@ class Space:
     #: How many orders of magnitude from an end values are drawn.
     reach = 5.0
     #: The kernel's allowance for one model.
-    allowance = 2_000_000
+    allowance = 200_000
 
     def __init__(self, problem: Problem, genes: Mapping[str, Gene] | None = None, longest: int = 40) -> None:
         self.problem, self.statement, self.work = problem, problem.statement, 0
         own = {name: self.bounded(name, Gene(whole=name in problem.whole)) for name in problem.variables}
         if "epsilon" in self.statement.theory.symbols:
-            own["epsilon"] = self.bounded("epsilon", Gene(plain=_RATES))
+            own["epsilon"] = self.bounded("epsilon", Gene(whole="epsilon" in problem.whole, plain=_RATES))
         parts = subterms(*self.statement.formulas)
         ends = {name for part in parts if part.op in RANGED for end in part.args[1:] for name in end.free}
+        nesting = max(map(_nesting, self.statement.formulas))
+        longest = min(longest, round((4 * longest) ** (1 / max(nesting, 1))))
+        #: About how many terms of sums one model has.
+        self.cells = longest**nesting if ends & set(own) else 1
         for name in ends & set(own):
             low, high = own[name].low, own[name].high
             own[name] = replace(own[name], low=max(low, min(high, 0) - longest), high=min(high, max(low, 0) + longest))
@@ -110,6 +114,7 @@ class Space:
     def bounded(self, name: Symbol, gene: Gene, conditions: Sequence[Term] | None = None) -> Gene:
         """The gene, kept to what the conditions on it alone allow."""
         own = [c for c in conditions or self.problem.conditions if c.free == {name} and c.op in RELATIONS]
+        own = [condition for condition in own if not _nesting(condition)]
         if not own:
             return gene
         empty = Estimates(_NOTHING, {}, 1, {})
@@ -151,6 +156,10 @@ class Space:
     @property
     def _fixed(self) -> set[Symbol]:
         return {name for name, root in self.problem.solved.items() if not root.free}
+
+    def affordable(self, count: int) -> int:
+        """How many models to make in place of so many ordinary ones."""
+        return min(count, count * 40 // self.cells + 32)
 
     def drawn(self, generator: np.random.Generator, count: int) -> Array:
         plainly = generator.choice([1, 1, 0.7, 0.3, 0.05], count)
@@ -259,3 +268,11 @@ class Space:
                 value = Evaluation(_NOTHING, Model()).value(closed)
             model = replace(model, values={**model.values, name: value})
         return model
+
+
+def _nesting(formula: Term) -> int:
+    """How deep sums and the like lie inside one another."""
+    depths: dict[Term, int] = {}
+    for part in subterms(formula):
+        depths[part] = (part.op in RANGED) + max((depths[arg] for arg in part.args), default=0)
+    return depths[formula]
