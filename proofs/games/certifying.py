@@ -10,6 +10,9 @@ from ...reference.numbers import from_flint
 from ...reference.tables import Table
 from ..kernel.games import check_game
 
+#: From this many bits, FLINT reduces a fraction sooner than Python does.
+_LONG = 2000
+
 
 def game_certificate(
     game: Table, row: list[int], column: list[int], lower: Fraction, upper: Fraction
@@ -32,4 +35,6 @@ def game_certificate(
 
 def probabilities(weights: Sequence[int]) -> tuple[Fraction, ...]:
     total, never = sum(weights), Fraction(0)
+    if total.bit_length() < _LONG:
+        return tuple(Fraction(weight, total) if weight else never for weight in weights)
     return tuple(from_flint(fmpq(weight, total)) if weight else never for weight in weights)

@@ -1,4 +1,6 @@
-"""Guesses at an optimal basis, in floating point. Nothing here is trusted."""
+"""Guesses at an optimal basis. Nothing here is trusted."""
+
+from collections.abc import Iterator
 
 import highspy
 import numpy as np
@@ -8,7 +10,8 @@ from .pivoting import Basis
 
 #: From this many strategies a side, a warm start saves more pivots than it costs.
 _WARM_FROM = 200
-_BASIC = highspy.HighsBasisStatus.kBasic
+#: With more cells, a wrong guess that every strategy is played costs too much.
+_BY_HAND_CELLS = 10_000
 
 
 def game_basis(game: Array) -> Basis:
@@ -16,6 +19,24 @@ def game_basis(game: Array) -> Basis:
     height, width = game.shape
     start = _support_from_play(game) if min(height, width) >= _WARM_FROM else None
     return program_basis(game, np.ones(height), np.ones(width), start)
+
+
+def undominated_basis(matrix: Array) -> Iterator[Basis]:
+    """As by hand: delete dominated strategies, and if a square is left, guess that all of it is played."""
+    if matrix.size > _BY_HAND_CELLS or max(matrix.shape) > _WARM_FROM:
+        return
+    ranks = np.unique(matrix, return_inverse=True)[1].reshape(matrix.shape)
+    rows = _undominated(ranks)
+    columns = _undominated(-ranks[rows].T)
+    if len(rows) == len(columns):
+        yield Basis(tuple(rows), tuple(columns))
+
+
+def _undominated(payoffs: Array) -> list[int]:
+    """The rows that no other is as good as everywhere; of equal rows, the first."""
+    as_good = (payoffs[:, None] >= payoffs).all(axis=2)
+    beats = as_good & (~as_good.T | np.triu(as_good, 1))
+    return [int(row) for row in np.flatnonzero(~beats.any(axis=0))]
 
 
 def program_basis(matrix: Array, bounds: Array, gains: Array, start: Basis | None = None) -> Basis:
@@ -33,15 +54,17 @@ def program_basis(matrix: Array, bounds: Array, gains: Array, start: Basis | Non
     if start is not None:
         warm, status = highspy.HighsBasis(), highspy.HighsBasisStatus
         played_rows, played_columns = map(set, start)
-        warm.row_status = [status.kUpper if row in played_rows else _BASIC for row in range(height)]
-        warm.col_status = [_BASIC if column in played_columns else status.kLower for column in range(width)]
+        warm.row_status = [status.kUpper if row in played_rows else status.kBasic for row in range(height)]
+        warm.col_status = [status.kBasic if column in played_columns else status.kLower for column in range(width)]
         warm.alien = False
         solver.setBasis(warm)
     solver.run()
-    found = solver.getBasis()
-    rows = tuple(row for row, status in enumerate(found.row_status) if status != _BASIC)
-    columns = tuple(column for column, status in enumerate(found.col_status) if status == _BASIC)
-    return Basis(rows, columns) if len(rows) == len(columns) else Basis()
+    outcome, variables = solver.getBasicVariables()
+    if outcome != highspy.HighsStatus.kOk:
+        return Basis()
+    # HiGHS numbers the slack of a row -1 - row.
+    rows, columns = np.delete(np.arange(height), -1 - variables[variables < 0]), np.sort(variables[variables >= 0])
+    return Basis(tuple(rows.tolist()), tuple(columns.tolist()))
 
 
 def _support_from_play(game: Array) -> Basis:
@@ -52,7 +75,7 @@ def _support_from_play(game: Array) -> Basis:
     strategies = [np.full(size, 1 / size, np.float32) for size in game.shape]
     for played in range(rounds):
         for player in (0, 1):
-            gains = payoffs[player] @ strategies[1 - player]
+            gains = np.vecdot(payoffs[player], strategies[1 - player])
             gains -= gains @ strategies[player]
             regrets[player] = np.maximum(regrets[player] + gains, 0)
             predicted = np.maximum(regrets[player] + gains, 0)

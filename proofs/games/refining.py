@@ -18,8 +18,9 @@ from .pivoting import Basis, to_flint
 _PRECISIONS = (384, 1280, 4096, 16384)
 #: How many rounds may pass without a basis that has fewer faults than any before it.
 _PATIENCE = 8
-#: How many bits above the worst fault a bound or a gain may be, before it is cut down.
-_HEADROOM = 30
+#: How many bits above the worst fault a number may be, before it is cut down: at first, and if HiGHS then fails.
+_HEADROOMS = (30, 15, 7)
+_FLOAT_BITS = 53
 
 
 class _Tableau(NamedTuple):
@@ -30,6 +31,8 @@ class _Tableau(NamedTuple):
     #: The variable of each row, and of each column.
     basic: list[int]
     others: list[int]
+    #: The correct bits of the least accurate entry that is not taken for 0.
+    accuracy: float
 
 
 def refinements(matrix: Array, basis: Basis) -> Iterator[Basis]:
@@ -45,11 +48,13 @@ def refinements(matrix: Array, basis: Basis) -> Iterator[Basis]:
             except ZeroDivisionError:
                 basis = basis if basis.is_regular(matrix) else best if fewest < inf else Basis()
                 break
+            if tableau.accuracy < _FLOAT_BITS:
+                break
             if not (faults := (tableau.signs[:-1, -1] < 0).sum() + (tableau.signs[-1, :-1] < 0).sum()):
                 yield basis
                 break
             best, fewest, stale = (basis, faults, 0) if faults < fewest else (best, fewest, stale + 1)
-            step = program_basis(*_balanced(tableau.sizes, tableau.signs))
+            step = _step(tableau.sizes, tableau.signs)
             entering, leaving = {tableau.others[k] for k in step.columns}, {tableau.basic[k] for k in step.rows}
             basis = basis.exchanged(entering, leaving, width)
             if not entering:
@@ -67,33 +72,48 @@ def _tableau(bordered: Array, basis: Basis) -> _Tableau:
     below = np.hstack([np.zeros((height - size, size), int), bordered[np.ix_(rows, columns)]])
     top = arb_mat(basis.square(bordered)).solve(arb_mat(to_flint(right)))
     bottom = arb_mat(to_flint(below)) - arb_mat(to_flint(bordered[np.ix_(rows, played_columns)])) * top
-    sizes, signs = np.array(list(map(_measured, top.entries() + bottom.entries()))).T.reshape(2, height, width)
+    sizes, signs, bits = np.array(list(map(_measured, top.entries() + bottom.entries()))).T.reshape(3, height, width)
     basic = [*basis.columns, *(width - 1 + rows).tolist()]
-    return _Tableau(sizes, signs, basic, [*(width - 1 + played_rows).tolist(), *columns.tolist()])
+    return _Tableau(sizes, signs, basic, [*(width - 1 + played_rows).tolist(), *columns.tolist()], bits.min())
 
 
-def _measured(ball: arb) -> tuple[float, int]:
-    if ball.is_zero() or ball.rel_accuracy_bits() < 10:
-        return -inf, 0
+def _measured(ball: arb) -> tuple[float, int, float]:
+    if ball.is_zero() or (bits := ball.rel_accuracy_bits()) < 2:
+        return -inf, 0, inf
     mantissa, exponent = map(int, ball.mid().man_exp())
-    return log2(abs(mantissa)) + exponent, 1 if mantissa > 0 else -1
+    return log2(abs(mantissa)) + exponent, 1 if mantissa > 0 else -1, bits
 
 
-def _balanced(sizes: Array, signs: Array) -> tuple[Array, Array, Array]:
-    """The matrix, bounds and gains in floats, with each row's and column's largest entry near 1."""
+def _step(sizes: Array, signs: Array) -> Basis:
+    """The tableau's rows and columns that HiGHS exchanges, under the first scaling that lets it move."""
+    for headroom in _HEADROOMS:
+        scaled = _balanced(sizes, signs, cautious=headroom != _HEADROOMS[0])
+        matrix = signs[:-1, :-1] * np.exp2(np.minimum(scaled[:-1, :-1], headroom))
+        bounds, costs = (_magnified(scaled[side], signs[side], headroom) for side in (np.s_[:-1, -1], np.s_[-1, :-1]))
+        if (step := program_basis(matrix, bounds, -costs)).columns:
+            break
+    return step
+
+
+def _balanced(sizes: Array, signs: Array, cautious: bool) -> Array:
+    """The sizes once each row's and column's largest entry is scaled to about 1."""
     sizes = sizes.copy()
-    # A row whose level dwarfs the faults will not bind, nor will a column whose reduced cost does enter: shrink them.
-    for side, side_signs in ((sizes, signs), (sizes.T, signs.T)):
+    sides = (sizes, signs, -1), (sizes.T, signs.T, 1)
+    # A row or column whose level or reduced cost dwarfs the faults will hardly matter, so it starts out small.
+    for side, side_signs, _ in sides:
         if (faults := side[:-1, -1][side_signs[:-1, -1] < 0]).size:
             side[:-1] -= np.maximum(side[:-1, -1:] - faults.max(), 0)
-    for _ in range(10):
-        sizes[:-1] -= np.nan_to_num(sizes[:-1, :-1].max(axis=1, keepdims=True), neginf=0) / 2
-        sizes[:, :-1] -= np.nan_to_num(sizes[:-1, :-1].max(axis=0), neginf=0) / 2
+    for side, _, _ in sides * 10:
+        side[:-1] -= np.nan_to_num(side[:-1, :-1].max(axis=1, keepdims=True), neginf=0) / 2
+    # HiGHS drops tiny entries, and they may be the only ones of the sign that can mend a fault.
+    for side, side_signs, mending in sides if cautious else ():
+        useful = (side_signs[:-1, :-1] == mending) & (side_signs[:-1, -1:] < 0)
+        side[:-1] -= np.nan_to_num(np.where(useful, side[:-1, :-1], -inf).max(axis=1, keepdims=True), neginf=0)
+    return sizes
 
-    def magnified(size: Array, sign: Array) -> Array:
-        unit = size[sign < 0].max() if (sign < 0).any() else np.median(size[sign > 0]) if sign.any() else 0
-        scaled: Array = sign * np.exp2(np.minimum(size - unit, _HEADROOM))
-        return scaled
 
-    matrix = signs[:-1, :-1] * np.exp2(np.minimum(sizes[:-1, :-1], _HEADROOM))
-    return matrix, magnified(sizes[:-1, -1], signs[:-1, -1]), -magnified(sizes[-1, :-1], signs[-1, :-1])
+def _magnified(sizes: Array, signs: Array, headroom: int) -> Array:
+    """Levels or reduced costs as floats, with the worst fault at -1."""
+    unit = sizes[signs < 0].max() if (signs < 0).any() else np.median(sizes[signs > 0]) if signs.any() else 0
+    scaled: Array = signs * np.exp2(np.minimum(sizes - unit, headroom))
+    return scaled

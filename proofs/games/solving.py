@@ -65,12 +65,13 @@ def solve(matrix: object) -> Solution:
 
 
 def _guesses(matrix: Array, unit: int) -> Iterator[Basis]:
-    from .guessing import game_basis
+    from .guessing import game_basis, undominated_basis
     from .refining import refinements
 
     limit = min(_HUGE * unit, int(abs(matrix).max()))
     basis = game_basis((matrix.clip(-limit, limit) / unit).astype(float))
     yield basis
+    yield from undominated_basis(matrix)
     yield from refinements(matrix, basis)
 
 

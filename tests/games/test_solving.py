@@ -72,11 +72,18 @@ def test_machine_integers_do_not_overflow(kind):
     assert solved(matrix) == F(high + 3 * low, 4)
 
 
-def test_hilbert_games_with_dominated_rows_mixed_in():
+def test_hilbert_games_with_dominated_rows_mixed_in(monkeypatch):
+    monkeypatch.setattr(solving, "optimal_basis", None)
     rows = [[F((-1) ** (i + j), i + j + 1) for j in range(30)] for i in range(30)]
     mixtures = [[(a + b) / 2 - F(1, 10**60) for a, b in zip(rows[i], rows[-i], strict=True)] for i in range(10)]
     matrix = random.Random(0).sample(rows + mixtures, 40)
     assert solved(matrix) == F(next(known["value"] for known in KNOWN if known["name"] == "alternating_hilbert_30"))
+
+
+def test_a_completely_mixed_game_needs_no_refining(monkeypatch):
+    monkeypatch.setattr("regretproof.proofs.games.refining.refinements", None)
+    rows = [[F((-1) ** (i + j), i + j + 1) for j in range(20)] for i in range(20)]
+    assert solved([[entry - 1 for entry in rows[3]], *rows, rows[0]]) == solved(rows) > 0
 
 
 def test_a_degenerate_game_disturbed_below_double_precision():
