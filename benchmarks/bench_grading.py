@@ -113,13 +113,16 @@ def main() -> None:
         "300, from the 24 samples": mixed(samples),
         "300, from all labelled code": mixed(samples | varied),
     }
-    print(f"{'Grading':30}{'right':>10}{'inputs':>8}{'seconds':>9}{'ms each':>9}{'nbgrader/ours':>15}")
+    print(f"{'Grading':30}{'right':>10}{'inputs':>8}{'seconds':>9}{'CPU s':>8}{'ms each':>9}{'nbgrader/ours':>15}")
     wrong = 0
     for title, corpus in rows.items():
+        before = sum(os.times()[2:4])
         seconds, right, inputs = grade(corpus)
+        used = sum(os.times()[2:4]) - before
         each, wrong = seconds / len(corpus), wrong + len(corpus) - right
         ratio = f"{peer / each:.1f}x" if peer and len(corpus) == CLASS_SIZE else ""
-        print(f"{title:30}{f'{right}/{len(corpus)}':>10}{inputs:>8}{seconds:>9.1f}{1000 * each:>9.0f}{ratio:>15}")
+        verdicts = f"{right}/{len(corpus)}"
+        print(f"{title:30}{verdicts:>10}{inputs:>8}{seconds:>9.1f}{used:>8.1f}{1000 * each:>9.0f}{ratio:>15}")
     print(f"nbgrader, five tests: {1000 * peer:.0f} ms each" if peer else "nbgrader is not installed")
     print("Targets: 300 in under 60 s on 2 cores, and 10x less for each than nbgrader.")
     sys.exit(wrong > 0)

@@ -71,7 +71,9 @@ class Gradebook:
         return csv_text([self.header, *rows]), warnings
 
     def _keys(self, row: Sequence[str]) -> set[tuple[str, str]]:
-        keys = {(title, folded(row[place])) for title, place in self.columns.items() if title in _MATCHED}
+        keys = {
+            (title, folded(row[place]).removesuffix(".0")) for title, place in self.columns.items() if title in _MATCHED
+        }
         last, _, first = row[self.columns["student"]].partition(",")
         return {key for key in keys | {("name", _letters(last + first)), ("name", _letters(first + last))} if key[1]}
 

@@ -109,8 +109,10 @@ class _Marking:
             review += ["it ran out of time on some inputs only"] * bool(slow and len(failed) < len(attempts) / 2)
         # A library that this machine lacks says nothing about the student's work.
         stalled = any(fault.error in ("NameError", "ModuleNotFoundError") or fault is unloaded for fault in faults)
-        lacking = sorted({fault.library for fault in (*faults, *skipped) if stalled} - {"", "regretproof"})
-        if lacking:
+        lacking = sorted({fault.library for fault in (*faults, *skipped) if stalled and fault.library})
+        if "regretproof" in lacking:
+            found["diagnosis"], lacking = "imports the reference", []
+        elif lacking:
             review.append(f"it imports {', '.join(lacking)}, not installed here; install that and grade again")
             found["diagnosis"] = "needs a library that is not installed"
         parts = self._parts(attempts, undecided=bool(lacking))
@@ -202,8 +204,6 @@ class _Marking:
 
 
 def _name(fault: Fault) -> str:
-    if fault.library == "regretproof":
-        return "imports the reference"
     if fault.message.startswith("returned None"):
         return "prints its result instead of returning it" if fault.printed else "returns None"
     named = {"SystemExit": "calls exit()", "EOFError": "calls input()"}

@@ -27,7 +27,7 @@ Files: TypeAlias = Mapping[PurePosixPath, Callable[[], bytes]]
 
 _CLUTTER = frozenset(("__MACOSX", "__pycache__", "site-packages", "node_modules", "venv"))
 # <name>[_LATE]_<user id>_<attachment id>_<file name>, or [LATE_]anon_<id>_<file name>.
-_CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>(?i:late)_)?(?P<id>\d+)_(?P<attachment>\d+)_(?P<file>.+)")
+_CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>(?i:late)_)?(?P<id>[1-9]\d*)_(?P<attachment>[1-9]\d*)_(?P<file>.+)")
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon_[^_]+)_(?:(?P<attachment>\d+)_)?(?P<file>.+)")
 
 
@@ -61,7 +61,7 @@ def collect(paths: Sequence[Path], skip: Sequence[Path], warn: Callable[[str], N
             warn(f"{path} was passed over: it is not a .py, .ipynb or .zip file")
     if not found:
         raise BadInput(f"found no .py or .ipynb files in {', '.join(map(str, paths)) or 'no paths at all'}")
-    return _merged(found)
+    return _merged(found, warn)
 
 
 def whole(folder: Path, files: Files, *students: Student) -> Submission:
@@ -147,7 +147,7 @@ def _canvas(name: str) -> re.Match[str] | None:
     return _ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
 
 
-def _merged(found: Sequence[Submission]) -> list[Submission]:
+def _merged(found: Sequence[Submission], warn: Callable[[str], None]) -> list[Submission]:
     """Canvas gives each of a student's files on its own. The latest upload is preferred."""
     groups: dict[object, list[tuple[int, Submission]]] = {}
     for number, submission in enumerate(found):
@@ -161,6 +161,8 @@ def _merged(found: Sequence[Submission]) -> list[Submission]:
         files, places = dict(latest.files), dict(latest.places)
         for submission in earlier:
             for path, read in submission.files.items():
+                if path in files:
+                    warn(f"{submission.file} was passed over for the same student's later {places[path]}")
                 files.setdefault(path, read)
                 places.setdefault(path, submission.places[path])
         merged.append(Submission(latest.file, latest.students, files, places))

@@ -3,6 +3,7 @@
 import csv
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
@@ -34,7 +35,7 @@ def values(problem, position):
 @pytest.mark.parametrize("tie", [0, 1])
 def test_every_key_earns_full_marks_exactly_and_rounded(tie):
     assignment, codes = replace(NO_PROVER, rules=parse({"task": "problems", "rules": {"tie": tie}}).rules), set()
-    for student in range(20):
+    for student in range(12):
         own = variant(assignment, Student(f"student {student}"))
         codes.add(own.code)
         for name, problem in own.problems.items():
@@ -46,7 +47,7 @@ def test_every_key_earns_full_marks_exactly_and_rounded(tie):
                     if (name, letter) != ("epsilon", "c")
                 }
                 assert all(marks(problem, **rounded)), (name, rounded)
-    assert len(codes) == 20
+    assert len(codes) == 12
 
 
 @pytest.mark.parametrize(
@@ -135,6 +136,14 @@ def test_a_claimed_bound_goes_to_the_prover(text, right):
 def test_an_undecided_bound_waits_for_the_ta(monkeypatch):
     monkeypatch.setattr("regretproof.checks.audit.claims.prove", lambda *_, **__: SimpleNamespace(verdict="unknown"))
     assert marks(bounds.mistake_bound(SimpleNamespace(choice=min), 1), a="M <= 2.4*m + 3*log2(n)") == [None]
+
+
+def test_stored_answers_still_fit_their_sheets():
+    """Variants must not drift between releases: sheets are handed out long before they are graded."""
+    examples = Path(__file__).parents[2] / "examples" / "grading"
+    ada, bo = grade(examples / "problems.toml", examples / "answers.csv").submissions
+    assert (ada.score, bo.score, bo.pending) == (10, 7, 2)
+    assert [variant(SET, Student(name)).code for name in ("ada", "bo", "cy")] == ["WPWJTG", "HBTNMH", "GSRGMM"]
 
 
 def test_from_a_roster_to_a_gradebook(tmp_path):

@@ -52,7 +52,7 @@ def test_samples_get_their_label_and_their_bug(mark, path):
 
 @pytest.mark.parametrize(("task", "name"), [(task, name) for task in VARIED for name in VARIED[task]])
 def test_varied_submissions(mark, monkeypatch, task, name):
-    monkeypatch.setattr("regretproof.checks.grading.shrinking.BUDGET", 10)
+    monkeypatch.setattr("regretproof.checks.grading.shrinking.BUDGET", 0)
     result = mark(f'task = "{task}"', VARIED[task][name]["source"])
     assert (result.score == result.max_score) == name.startswith("ok")
     assert bool(result.counterexample) != name.startswith("ok")
@@ -185,6 +185,16 @@ def test_what_is_not_the_students_fault_waits_for_the_ta(mark, quick):
     result = mark(quick, "import not_installed\ndef weighted_majority(*given): return not_installed.vote(*given)")
     assert (result.score, result.pending) == (0, result.max_score)
     assert "not_installed" in result.review[0]
+
+
+def test_importing_the_reference_earns_nothing(mark, quick):
+    result = mark(quick, "from regretproof import run\ndef weighted_majority(*given): return run(*given)")
+    assert (result.score, result.pending, result.diagnosis) == (0, 0, "imports the reference")
+
+
+def test_an_endless_loop_is_pointed_out(mark, quick):
+    source = "def weighted_majority(advice, *_):\n  for row in advice:\n    while row:\n      x = 1\n      y = 2"
+    assert mark(quick, source).counterexample["message"].startswith("answer.py, line 3: still running")
 
 
 def test_a_misnamed_function_and_rival_files_are_pointed_out(mark, quick, right_wm):

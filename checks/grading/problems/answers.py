@@ -13,6 +13,9 @@ from .questions import Mark, Problem
 from .typed import LONGEST_ANSWER
 from .variants import Variant, labels, students, variant
 
+#: Digits and punctuation as an East Asian keyboard types them.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -63,12 +66,12 @@ def _marks(problem: Problem, typed: Mapping[str, str]) -> Iterator[Mark]:
             if len(text) > LONGEST_ANSWER:
                 raise BadInput(f"the answer has more than {LONGEST_ANSWER:,} characters")
             if text:
-                answer = question.read(text)
+                answer = question.read(text.translate(_FULL_WIDTH))
                 result = question.judge(answer, earlier)
                 earlier[label[-1]] = answer
         except BadInput as error:
             unread.add(label[-1])
-            result = Mark(None, error.cause)
+            result = Mark(None, f"not understood ({error.cause})")
         if text and result.right is False and unread.intersection(question.rests_on):
             result = Mark(None, "it may follow from an earlier answer that could not be read")
         if result.right is False:

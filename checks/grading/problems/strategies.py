@@ -64,7 +64,9 @@ def game(chance: Random, tie: int) -> Problem:
             continue
         solution = solve(matrix)
         support = [column for column, share in enumerate(solution.column) if share]
-        if len(support) == 2 and all(share.denominator <= 10 for share in (*solution.row, *solution.column)):
+        # With just these two best responses the solution is unique, so the variant does not depend on the solver.
+        tight = Game.of(matrix).column_payoffs(solution.row).count(solution.value)
+        if len(support) == tight == 2 and all(share.denominator <= 10 for share in (*solution.row, *solution.column)):
             return game_problem(matrix, support)
 
 

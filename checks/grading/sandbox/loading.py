@@ -12,7 +12,7 @@ from types import CodeType
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 #: Calls that change how later arithmetic or imports behave, without binding a name.
-_SETTINGS = frozenset(("getcontext", "setcontext", "DefaultContext", "seterr", "setrecursionlimit", "path", "exec"))
+_SETTINGS = frozenset(("getcontext", "setcontext", "DefaultContext", "seterr", "path", "exec"))
 _CELL_MAGIC = re.compile(r"\A\s*%%(?!time|capture|writefile|prun)")
 _LINE_MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!][%A-Za-z].*|\?+[\w.]+|[\w.]+\?+)$", re.MULTILINE)
 

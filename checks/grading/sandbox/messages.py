@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 #: A reply is these two lengths, a JSON header, and the header's arrays as float64.
 LENGTHS = struct.Struct("<II")
-LARGEST_REPLY = 8 << 20
+LARGEST_REPLY = 1 << 20
 
 
 def request(content: object) -> bytes:

@@ -1,5 +1,6 @@
 """Inside a student's process: load their code, call it, and send back plain numbers."""
 
+import ast
 import decimal  # noqa: F401  (This and the like are imported once, before the processes fork.)
 import fractions  # noqa: F401
 import importlib.abc
@@ -15,7 +16,7 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec
 from itertools import islice, takewhile
@@ -26,7 +27,7 @@ import numpy as np
 import numpy.random
 from numpy.typing import NDArray
 
-from .loading import needed, statements
+from .loading import Statement, needed, statements
 from .messages import LARGEST_REPLY, read_request, reply
 
 KEPT_OUTPUT = 2000
@@ -66,6 +67,7 @@ class Student(importlib.abc.Loader):
         self.printed = Printed()
         self.stream = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "replace")
         self.labels: set[str] = set()
+        self.executed: list[Statement] = []
         self.skipped: list[dict[str, str]] = []
 
     def serve(self) -> None:
@@ -115,6 +117,7 @@ class Student(importlib.abc.Loader):
                 self.skipped.append(self._fault(error))
                 broken += self.skipped[-1:] * (len(cells) == 1 or any(name in text for name in entries))
         for statement in needed(program, entries):
+            self.executed.append(statement)
             try:
                 with _limited(self.seconds, _interrupt):
                     exec(statement.code, module.__dict__)
@@ -142,12 +145,13 @@ class Student(importlib.abc.Loader):
     def _call(self, values: dict[str, Any], seed: int, seconds: float) -> None:
         def out_of_time(frame: FrameType | None) -> None:
             message = f"still running after {seconds:g} s of processor time"
-            place = self._place(reversed(list(traceback.walk_stack(frame))))
+            place = self._loop(list(traceback.walk_stack(frame))[::-1])
             self._send({"fault": {"kind": "timeout", "message": message, **place}})
             os._exit(0)
 
         _seed(seed)
         self._take_printed()
+        _discard_plots()
         try:
             with _limited(seconds, out_of_time):
                 arrays = self._numbers(self._result(values))
@@ -155,8 +159,6 @@ class Student(importlib.abc.Loader):
         except BaseException as error:
             traceback.clear_frames(error.__traceback__)
             self._send({"fault": self._fault(error) | {"printed": self._take_printed()}})
-        if plots := sys.modules.get("matplotlib.pyplot"):
-            plots.close("all")
 
     def _take_printed(self) -> str:
         with suppress(ValueError):  # The student may have closed it.
@@ -216,6 +218,17 @@ class Student(importlib.abc.Loader):
         own = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_filename in self.labels]
         return _line(*own[-1]) if own else {}
 
+    def _loop(self, frames: Sequence[tuple[FrameType, int]]) -> dict[str, str]:
+        """The outermost loop that is running, a `while` if there is one. The exact line would vary from run to run."""
+        for kind in (ast.While, ast.For):
+            for frame, line in frames:
+                for statement in self.executed:
+                    nodes = ast.walk(statement.node) if statement.code.co_filename == frame.f_code.co_filename else ()
+                    for node in nodes:
+                        if isinstance(node, kind) and node.lineno <= (line or 0) <= (node.end_lineno or 0):
+                            return _line(frame.f_code.co_filename, node.lineno)
+        return self._place(frames)
+
 
 def _line(label: str, number: int | None) -> dict[str, str]:
     source = linecache.getline(label, number or 0).strip()[:200]
@@ -225,6 +238,14 @@ def _line(label: str, number: int | None) -> dict[str, str]:
 def _seed(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
+
+
+def _discard_plots() -> None:
+    """Nobody sees a figure, so none is laid out or drawn."""
+    if plots := sys.modules.get("matplotlib.pyplot"):
+        with suppress(Exception):
+            plots.close("all")
+            plots.Figure.savefig = plots.Figure.tight_layout = plots.Figure.draw = lambda *_, **__: None
 
 
 def _interrupt(_: FrameType | None) -> None:

@@ -103,7 +103,10 @@ class Voting(Playing):
                 yield Run(self.rate(rate), ((one, 1 - one), (two, 1 - two)), (1, 0))
             for rate, few in ((0.001, 20), (0.01, 2), (0.05, 1), (0.1, 1), (0.125, 2), (0.375, 1), (0.625, 1)):
                 yield self._duel(chance, rate, few + 1, few)
-            yield from (self._duel(chance, rate, many, 1) for rate, many in ((0.92, 12), (0.92, 13), (0.995, 150)))
+            yield from (
+                self._duel(chance, rate, many, 1)
+                for rate, many in ((0.92, 12), (0.92, 13), (0.995, 150), (0.9999, 1100))
+            )
         elif part == "many-experts":
             yield from (contest(chance.choice((0.5, 0.25, 0.75)), *size) for size in (*CROWDS, *CROWDS[:6]))
             for experts, _ in (*CROWDS[2::3], THRONG):
@@ -118,7 +121,10 @@ class Voting(Playing):
     def _contest(
         self, chance: Random, wanted: float, experts: int, rounds: int, *, hostile: float = 0.85, calm: float = 0
     ) -> Run:
-        """Close votes, mostly lost by the heavier side: the weights stay close, and any error in them tips a vote."""
+        """Close votes, mostly lost by the heavier side: the weights stay close, and any error in them tips a vote.
+
+        In a share `calm` of the rounds, everyone agrees.
+        """
         epsilon, weights, rows, outcomes = self.rate(wanted), [1.0] * experts, [], []
         penalty = float(self.factor(epsilon, -1))
 
@@ -129,7 +135,8 @@ class Voting(Playing):
             splits = [tuple(chance.choices((0, 1), k=experts)) for _ in range(chance.choice((1, 3, 6 + experts // 20)))]
             advice = min(splits, key=lambda split: abs(lead(split)) if abs(lead(split)) > 100 * NEAR_TIE else 2)
             outcome = int((lead(advice) > 0) != (chance.random() < hostile))
-            advice = (outcome,) * experts if chance.random() < calm else advice
+            if chance.random() < calm:
+                advice = (outcome ^ (chance.random() < 0.6),) * experts
             weights = [w * (1 if says == outcome else penalty) for w, says in zip(weights, advice, strict=True)]
             weights = [weight / top for top in [max(weights)] for weight in weights]
             rows.append(advice)

@@ -115,7 +115,7 @@ class Weighting(Playing):
         elif part == "long-runs":
             yield table(0.1, 3, 60, decimals)
             yield table(0.125, 4, 130, quarters)
-            yield table(0.5, 2, 2100, whole, calm=0.85)
+            yield table(0.5, 3, 2100, whole, calm=0.88)
             # Every weight shrinks, or grows, by hundreds of orders while the race stays close.
             yield table(15 / 16, 3, 260, partial(chance.choice, [worst] * 9 + [0.5]))
             if best:
