@@ -15,9 +15,9 @@ from .models import evaluated
 from .ranges import is_about_numbers
 from .trials import Enough, try_out
 
-EXAMPLES = 40
+EXAMPLES = 30
 #: In the kernel's units: for one example, for all of them, and for shrinking a failure. A draw counts as `DRAW_WORK`.
-EXAMPLE_WORK, CHECK_WORK, SHRINK_WORK, DRAW_WORK = 30_000, 50_000, 400_000, 300
+EXAMPLE_WORK, CHECK_WORK, SHRINK_WORK, DRAW_WORK = 30_000, 30_000, 300_000, 200
 
 
 def check(statement: Statement, deadline: float | None) -> Check | None:
@@ -25,12 +25,11 @@ def check(statement: Statement, deadline: float | None) -> Check | None:
         return None
     met: list[Model] = []
     failures: list[Example] = []
-    start, draws = meter.spent, 0
+    spent = 0
 
     def holds(model: Model) -> bool:
-        nonlocal draws
-        draws += 1
-        spent = meter.spent - start + DRAW_WORK * draws
+        nonlocal spent
+        start = meter.spent
         if spent > (SHRINK_WORK if failures else CHECK_WORK) or (deadline is not None and time.monotonic() >= deadline):
             raise Enough
         try:
@@ -38,6 +37,8 @@ def check(statement: Statement, deadline: float | None) -> Check | None:
                 example = evaluated(statement, model)
         except (Invalid, RecursionError):
             reject()
+        finally:
+            spent += DRAW_WORK + meter.spent - start
         if example.verdict == "holds":
             met.append(model)
         else:

@@ -12,7 +12,17 @@ from ...proofs.kernel.terms import Symbol, Term, as_every, num
 from ...proofs.kernel.theories import ALGORITHMS
 from ...reference.numbers import exact_row
 from .models import implied_by
-from .ranges import Range, approximately, entry_range, given, in_solving_order, is_about_numbers, range_of, unknowns
+from .ranges import (
+    Range,
+    approximately,
+    entry_range,
+    given,
+    in_solving_order,
+    integer_names,
+    is_about_numbers,
+    range_of,
+    unknowns,
+)
 
 LARGEST_TABLE = 2_000
 #: Where in a bounded range a value may lie, and how far from the end of an unbounded one.
@@ -96,11 +106,10 @@ def models(draw: st.DrawFn, statement: Statement) -> Model:
         known |= implied
     names = unknowns(statement) + [name for name in statement.theory.indices if name in statement.free]
     names += ["epsilon"] if about in ALGORITHMS and "epsilon" not in known else []
-    whole = {formula.args[0].name for formula in formulas if formula.op == "integer"}
     for name in in_solving_order(sorted(names, key=lambda name: name in ("t", "i", "j")), formulas):
         if "/" in name:
             vectors[name] = _strategy(draw, statement, name, known)
-        elif name in whole:
+        elif name in integer_names(statement):
             known[name] = num(_whole(draw, range_of(name, formulas, known), 6 if about == "game" else 12))
         else:
             known[name] = _real(draw, range_of(name, formulas, known))

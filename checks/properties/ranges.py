@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import ceil, floor
 
 from ...proofs.kernel.errors import Invalid
@@ -47,29 +48,38 @@ def given(statement: Statement) -> list[Term]:
     return [*statement.theory.facts.values(), *statement.ranges, *statement.assume]
 
 
+@lru_cache(maxsize=4096)
+def _limit(
+    name: Symbol, formula: Term, known: tuple[tuple[Symbol, Term], ...]
+) -> Term | tuple[int, Fraction, bool] | None:
+    """The value that an equation gives; or an inequality's direction, its end, and whether that is open."""
+    try:
+        relation, poly = comparison(substitute(formula, dict(known)))
+        parts = {power: part.term for power, part in poly.by_power(var(name)).items()}
+        if not {1} <= set(parts) <= {0, 1} or any(part.free for part in parts.values()):
+            return None
+        arithmetic = Arithmetic()
+        edge = arithmetic.apply("div", arithmetic.apply("neg", parts.get(0, num(0))), parts[1])
+        end = approximately(edge)
+        if relation != "eq":
+            return arithmetic.sign(parts[1]), end, relation == "lt" or edge.op != "num"
+    except Invalid:
+        return None
+    alone = [b for a, b in (formula.args, formula.args[::-1]) if a is var(name) and name not in b.free]
+    return substitute(alone[0], dict(known)) if alone and edge.op != "num" else edge
+
+
 def range_of(name: Symbol, formulas: Iterable[Term], known: Mapping[Symbol, Term]) -> Range:
     """From the comparisons that are linear in the variable, once the known values are put in."""
     lows: list[tuple[Fraction, bool]] = []
     highs: list[tuple[Fraction, bool]] = []
     for formula in formulas:
-        if formula.op not in RELATIONS or formula.free.difference(known) != {name}:
-            continue
-        try:
-            relation, poly = comparison(substitute(formula, known))
-            parts = {power: part.term for power, part in poly.by_power(var(name)).items()}
-            if not {1} <= set(parts) <= {0, 1} or any(part.free for part in parts.values()):
-                continue
-            arithmetic = Arithmetic()
-            edge = arithmetic.apply("div", arithmetic.apply("neg", parts.get(0, num(0))), parts[1])
-            if relation == "eq":
-                alone = [b for a, b in (formula.args, formula.args[::-1]) if a is var(name) and name not in b.free]
-                only = substitute(alone[0], known) if alone and edge.op != "num" else edge
-                approximately(only)
-                return Range(only=only)
-            is_open = relation == "lt" or edge.op != "num"
-            (lows if arithmetic.sign(parts[1]) > 0 else highs).append((approximately(edge), is_open))
-        except Invalid:
-            continue
+        if formula.op in RELATIONS and formula.free.difference(known) == {name}:
+            limit = _limit(name, formula, tuple((other, known[other]) for other in sorted(formula.free - {name})))
+            if isinstance(limit, Term):
+                return Range(only=limit)
+            if limit is not None:
+                (lows if limit[0] > 0 else highs).append(limit[1:])
     low, low_open = max(lows, default=(None, False))
     high, high_open = min(highs, key=lambda end: (end[0], not end[1]), default=(None, False))
     width = Fraction(1) if low is None or high is None else min(high - low, Fraction(1))
@@ -85,13 +95,17 @@ def range_of(name: Symbol, formulas: Iterable[Term], known: Mapping[Symbol, Term
 def entry_range(statement: Statement, known: Mapping[Symbol, Term]) -> Range:
     """From what is given of every entry of the run's table or the game's matrix."""
     family = "A/2" if statement.about == "game" else f"{ALGORITHMS[statement.about][0]}/2"
-    bodies = []
-    for formula in given(statement):
-        if formula.op == "forall" and family in formula.free:
-            while (ranged := as_every(formula)) is not None:
-                formula = ranged[3]
-            bodies.append(substitute(formula, {family: Lambda(("a", "b"), var("entry'"))}))
+    bodies = [_of_one_entry(formula, family) for formula in given(statement) if family in formula.free]
     return range_of("entry'", bodies, known)
+
+
+@lru_cache(maxsize=256)
+def _of_one_entry(formula: Term, family: Symbol) -> Term:
+    if formula.op != "forall":
+        return formula
+    while (ranged := as_every(formula)) is not None:
+        formula = ranged[3]
+    return substitute(formula, {family: Lambda(("a", "b"), var("entry'"))})
 
 
 def unknowns(statement: Statement) -> list[Symbol]:
@@ -99,6 +113,12 @@ def unknowns(statement: Statement) -> list[Symbol]:
     theory = statement.theory
     fixed = {*theory.symbols, *theory.indices, *(item.head.name for item in statement.definitions)}
     return sorted(statement.free - fixed)
+
+
+def integer_names(statement: Statement) -> list[Symbol]:
+    """The variables that are declared, assumed or known to be integers."""
+    whole = [formula.args[0] for formula in given(statement) if formula.op == "integer"]
+    return list(dict.fromkeys(term.name for term in whole if term.op == "var" and not term.args))
 
 
 def is_about_numbers(statement: Statement) -> bool:

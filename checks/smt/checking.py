@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
 from math import ceil
 
 from ...proofs.certificates import Example
@@ -13,7 +12,15 @@ from ...proofs.kernel.statements import Statement
 from ...proofs.kernel.terms import BINDERS, Symbol, Term, num, subterms
 from ...proofs.kernel.theories import ALGORITHMS, t
 from ..independent import Check, Outcome
-from ..properties.ranges import entry_range, given, is_about_numbers, range_of, smallest_setting, unknowns
+from ..properties.ranges import (
+    entry_range,
+    given,
+    integer_names,
+    is_about_numbers,
+    range_of,
+    smallest_setting,
+    unknowns,
+)
 from .queries import Instance, Query
 from .solving import Session, confirmed
 
@@ -122,7 +129,7 @@ def _for_all_values(search: Search) -> Check | None:
         return _passed(kinds if statement.free else "the one case", [finding])
     findings, covered = [], []
     search.allowance *= 2
-    cases = list(_whole_values(statement, {}, 8 if len(integers) == 1 else 3)) if integers else []
+    cases = _whole_values(statement, {}, 8 if len(integers) == 1 else 3) if integers else []
     for values in cases:
         if search.exhausted:
             break
@@ -136,12 +143,13 @@ def _for_all_values(search: Search) -> Check | None:
     return _passed(others + _listed(covered), findings) if len(findings) >= min(len(cases), 3) > 0 else None
 
 
-def _whole_values(statement: Statement, known: dict[Symbol, Term], count: int) -> Iterator[dict[Symbol, Term]]:
-    """Small values for the declared integers."""
-    names = [name for name in statement.integers if name not in (*statement.theory.symbols, *known)][:4]
-    choices = [range_of(name, given(statement), known).whole(count, start=1) for name in names]
-    for picks in product(*choices):
-        yield known | dict(zip(names, map(num, picks), strict=True))
+def _whole_values(statement: Statement, known: dict[Symbol, Term], count: int) -> list[dict[Symbol, Term]]:
+    """Small values for the first few integer variables."""
+    cases = [known]
+    for name in [name for name in integer_names(statement) if name in unknowns(statement)][:4]:
+        allowed = [range_of(name, given(statement), case).whole(count, start=1) for case in cases]
+        cases = [case | {name: num(k)} for case, values in zip(cases, allowed, strict=True) for k in values]
+    return cases
 
 
 def _listed(cases: Sequence[dict[Symbol, Term]]) -> str:
@@ -236,10 +244,11 @@ def _sizes(statement: Statement) -> Iterator[dict[Symbol, Term]]:
 def _cases(statement: Statement, size: dict[Symbol, Term]) -> list[dict[Symbol, Term]]:
     """Values for the declared integers and the rates: epsilon, and any variable that a defined play depends on."""
     in_plays = {name for item in statement.definitions for name in item.value.free if "/" not in name}
-    rates = [name for name in unknowns(statement) if name in in_plays and name not in statement.integers]
-    cases = list(_whole_values(statement, size, 2))
-    for name in ["epsilon"] if statement.about in ALGORITHMS else rates[:2]:
-        cases = [case | {name: rate} for case in cases for rate in _rates(statement, case, name)]
+    rates = [name for name in unknowns(statement) if name in in_plays and name not in integer_names(statement)]
+    cases = _whole_values(statement, size, 2)
+    for name in ["epsilon"] if statement.about in ALGORITHMS else rates[:3]:
+        kept = 3 if name == "epsilon" else 2 if len(rates) == 1 else 1
+        cases = [case | {name: rate} for case in cases for rate in _rates(statement, case, name)[-kept:]]
     return cases
 
 

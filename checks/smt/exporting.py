@@ -8,10 +8,10 @@ from ...proofs.kernel.errors import Exhausted, Invalid, budget
 from ...proofs.kernel.statements import Statement
 from ...proofs.kernel.terms import Symbol, Term, num
 from ...proofs.kernel.theories import ALGORITHMS
-from ...proofs.language.scope import Scope
 from ...reference.errors import BadInput
 from ...reference.files.output import write_whole
 from ...reference.numbers import exact, rational_text
+from ..audit.claims import read_claim
 from ..properties.ranges import is_about_numbers, smallest_setting
 from .queries import LONGEST_RANGE, Instance, Query
 from .script import written
@@ -45,12 +45,7 @@ def export(
     >>> export("2*x*y <= x^2 + y^2").logic
     'QF_NRA'
     """
-    scope = Scope().speaking_about(about or "none")
-    scope = scope if update is None else scope.updating(update)
-    scope = scope.declaring(" ".join(integers), whole=True) if integers else scope
-    for text in [assume] if isinstance(assume, str) else assume:
-        scope = scope.assuming(text)
-    reading = scope.statement(claim)
+    reading = read_claim(claim, assume, integers, about, update)
     if (statement := reading("e")) != reading("2"):
         raise BadInput("a bare log has two readings; write ln or log2")
     values = _fixed_values(statement, size, epsilon)

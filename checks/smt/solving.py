@@ -19,6 +19,9 @@ from .script import Formula, Script, Unknown, written
 
 Answer: TypeAlias = Literal["sat", "unsat", "unknown"]
 
+#: Seconds. z3 does not count its work on algebraic numbers, so a rare query would outlast its `rlimit` by far.
+LONGEST_QUERY = 10
+
 
 class Session:
     """Has its own z3 context, so that earlier work cannot change an answer."""
@@ -36,9 +39,8 @@ class Session:
     def run(self, solver: Any, rlimit: int) -> Answer:
         if self.late:
             return "unknown"
-        solver.set(rlimit=rlimit, ctrl_c=False)
-        if self.deadline is not None:
-            solver.set(timeout=min(max(1, int(1000 * (self.deadline - time.monotonic()))), 10**9))
+        seconds = LONGEST_QUERY if self.deadline is None else min(LONGEST_QUERY, self.deadline - time.monotonic())
+        solver.set(rlimit=rlimit, ctrl_c=False, timeout=max(1, int(1000 * seconds)))
         result = solver.check()
         self.spent = solver.statistics().get_key_value("rlimit count")
         self.model = solver.model() if result == z3.sat else None

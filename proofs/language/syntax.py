@@ -100,7 +100,7 @@ def unsupported(name: str) -> str:
         return f"the words `{name.removeprefix(WORDS).replace('_', ' ')}` have no meaning in a formula"
     if name == "\\ne":
         return "`not equal` is not supported; state the two cases, with < and with >"
-    name = {"\\hash": "\\#", "\\Vert": "\\|", "\\indicator": "\\mathbb{1}"}.get(name, name)
+    name = {"\\colon": ":", "\\hash": "\\#", "\\Vert": "\\|", "\\indicator": "\\mathbb{1}"}.get(name, name)
     return f"the LaTeX command {name} is not supported in a formula"
 
 
@@ -145,7 +145,7 @@ def _from_latex(text: str, names: Collection[str]) -> str:
     words = sorted((word for word in (*names, *FUNCTIONS) if len(word) > 1 and word.isalnum()), key=len, reverse=True)
     text = re.sub(f"«[^»]*»|({'|'.join(words)})", lambda match: f"«{match[1]}»" if match[1] else match[0], text)
     text = re.sub(r"\^\s*(?:\*|\{\s*\*\s*\})", "^«star»", text)
-    text = re.sub(_LETTER + "'", r"«\1_prime»", text).replace("{}", " ").replace(":=", "=")
+    text = re.sub(_LETTER + "'", r"«\1_prime»", text).replace("{}", " ").replace(":=", "=").replace(":", "«\\colon»")
     return text.rstrip().rstrip(".,;")
 
 

@@ -49,6 +49,7 @@ def test_cvc5_reads_runs_games_and_integers():
     assert answer("M <= 2.41*(m + log2(n))", about="wm", size=(3, 3), epsilon="1/2") == "unsat"
     assert answer("M <= m + log2(n)", about="wm", size=(2, 3), epsilon="1/2") == "sat"
     assert answer("W[t] <= W[t-1]", about="rwm", size=(2, 1)) == "unsat"
+    assert answer("W[t] <= 3/4*W[t-1]", assume=["mistake[t] = 1"], about="wm", epsilon="1/2") == "unsat"
     assert answer("V_R = V_C", about="game", size=(1, 2)) == "unsat"
     assert answer("k >= 1", assume=["k > 0"], integers=["k"]) == "unsat"
 

@@ -167,6 +167,7 @@ def test_a_misspelt_name_does_not_become_a_variable(about, claim, cause):
         ([r"$\mathbb{1}[\hat y_t \neq y_t]$ = mistake[t]"], r"\mathbb{1}[\hat{y}_T \ne y_T]", "mistake[T]"),
         ([r"$\|w_t\|_1$ = W[t]", r"$|\mathcal H|$ = n"], r"\|w_T\|_1 - |\mathcal{H}|", "W[T] - n"),
         ([r"$\#\text{our mistakes}$ = M"], r"2 \cdot \#\text{our mistakes}", "2*M"),
+        ([r"$\sum_{i: \text{wrong}} w_i^t$ = W[t]"], r"\sum_{i:\text{wrong}} w_i^T", "W[T]"),
         (["$n$ = T", "$T$ = n"], "n - 2T", "T - 2*n"),
         (["tail[t] = sum(mistake[s], s, t, T)"], r"\text{tail}_1", "sum(mistake[s], s, 1, T)"),
     ],

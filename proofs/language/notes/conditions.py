@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ....reference.errors import BadInput
 from ...kernel.terms import Symbol, Term
@@ -34,7 +35,13 @@ _IN_WORDS = re.compile(
     r"\b(?:if|when|whenever|suppose|assume|(?:each|every|any) time|rounds? (?:\$ )?(?:in which|where))\b"
     rf"(?! (?:that )?\$| (?:we|you|one) (?:{_MOVES}))|\b(?:on|in|after|for) (?:a|each|every|any) mistake"
 )
-_VAGUE = re.compile(r"\b(?:small|large|near|close|enough|sufficiently)\b", re.I)
+_VAGUE = re.compile(
+    r"\b(?:small|large|near|close|enough|sufficiently|between|range|interval|positive|(?:non)?negative|at most|at least"
+    r"|(?:less|more|greater) than)\b|\b(?:in|on) \$"
+)
+_BRACKETED = re.compile(
+    r"(?:\\left)?[(\[]\s*(\\\w+\{\s*(?:for|if|when|whenever|where)\b[a-z ]*\})?(.*?)(?:\\right)?[)\]]"
+)
 
 
 def spelled_out(text: str) -> tuple[list[str], list[str]]:
@@ -87,6 +94,19 @@ def is_setting(scope: Scope, text: str) -> bool:
     return parts is not None and all(subject(scope, comparisons) for _, comparisons in parts)
 
 
+class _Cue(NamedTuple):
+    """One use of a word that announces conditions."""
+
+    word: str
+
+
+def unbracketed(scope: Scope, text: str) -> str:
+    """What stands in brackets beside a formula is a condition if it says so or bounds a variable; else a reason."""
+    if (match := _BRACKETED.fullmatch(text)) is None:
+        return text
+    return match[2] if match[1] or is_setting(scope, match[2]) else ""
+
+
 def _sentences(prose: Prose) -> list[Prose]:
     sentences: list[Prose] = [[]]
     for item in prose:
@@ -97,18 +117,18 @@ def _sentences(prose: Prose) -> list[Prose]:
     return sentences
 
 
-def _cued(sentence: Prose, cues: set[str]) -> Iterator[tuple[str, Inline]]:
+def _cued(sentence: Prose, cues: set[str]) -> Iterator[tuple[_Cue, Inline]]:
     """Each inline formula that follows one of the cues, with the cue."""
-    cue, listing = "", False
+    cue, listing = None, False
     for item in sentence:
         if isinstance(item, Inline):
             listing = True
-            if cue:
+            if cue is not None:
                 yield cue, item
         elif item in cues:
-            cue, listing = item, False
+            cue, listing = _Cue(item), False
         elif item not in _BETWEEN and not (listing and item in ("and", "satisfy", "satisfying", "such", "be")):
-            cue = ""
+            cue = None
 
 
 def _surroundings(before: Prose, after: Prose) -> tuple[list[Prose], Prose, Prose]:
@@ -122,25 +142,29 @@ def _surroundings(before: Prose, after: Prose) -> tuple[list[Prose], Prose, Pros
 def in_prose(scope: Scope, free: frozenset[Symbol], before: Prose, after: Prose) -> list[Inline]:
     """The inline formulas that the text sets as conditions on a formula with these free symbols."""
     earlier, lead, rest = _surroundings(before, after)
-    # A later sentence that sets the same variable replaces an earlier one.
+    # A later sentence or clause that sets the same variable replaces an earlier one.
     groups = [*(_cued(sentence, _SETS_UP) for sentence in earlier), [*_cued(lead, _CUES), *_cued(rest, _CUES)]]
     of_run = inputs_of(scope, free) != free
     relevant = free | (inputs_of(scope, frozenset(scope.theory.symbols)) if of_run else frozenset())
     chosen: dict[Symbol | None, list[Inline]] = {}
     for group in groups:
         found: dict[Symbol | None, list[Inline]] = {}
+        cues: dict[Symbol | None, _Cue] = {}
         for cue, inline in group:
             for _, comparisons in read(scope, inline.text) or ():
                 name = subject(scope, comparisons)
                 used = frozenset().union(*(comparison.free for comparison in comparisons))
-                if name in relevant or (name is None and cue in _TESTS and used <= free.union(scope.symbols)):
+                if cue is not cues.get(name, cue) and cue.word != "with":
+                    found.pop(name, None)
+                cues[name] = cue
+                if name in relevant or (name is None and cue.word in _TESTS and used <= free.union(scope.symbols)):
                     found.setdefault(name, []).append(inline)
         chosen |= found
     return list(dict.fromkeys(inline for inlines in chosen.values() for inline in inlines))
 
 
 def in_words(before: Prose, after: Prose, *, of_one_round: bool) -> str | None:
-    """Words near a formula that seem to limit it: to some rounds, or to values that are small or large enough."""
+    """Words near a formula that seem to limit it: to some rounds, or to some range of values."""
     earlier, lead, rest = _surroundings(before, after)
     supposed = [sentence for sentence in earlier[-1:] if sentence[:1] in (["suppose"], ["assume"], ["consider"])]
     for sentence in (lead, rest, *supposed):

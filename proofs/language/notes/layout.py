@@ -14,6 +14,8 @@ RELATION = re.compile(
 )
 _DEFINING = (":=", "\\equiv", "\\coloneqq", "\\eqqcolon", "\\triangleq", "\\doteq")
 _GAPS = ("&", "\\quad", "\\qquad", "\\hfill")
+#: Two of these in a row are a gap.
+_WIDE = ("\\ ", "\\;", "~")
 _SO = ("\\Rightarrow", "\\Longrightarrow", "\\implies", "\\therefore", "⇒", "⟹")
 _IFF = ("\\Leftrightarrow", "\\Longleftrightarrow", "\\iff", "⇔", "⟺")
 _TEXT = ("\\text", "\\textrm", "\\textnormal", "\\textit", "\\textbf", "\\mbox", "\\hbox", "\\emph", "\\mathrm")
@@ -115,6 +117,8 @@ class Layout:
                 if name.endswith("brace") and (stream.take("_") or stream.take("^")):
                     stream.argument()
                 stream.push(arguments[-1] if keeps else [])
+            elif token.text in _WIDE and stream.peek() in _WIDE:
+                yield token._replace(text="\\quad")
             elif name == "underset":
                 below, main = stream.argument(), stream.argument()
                 script = [token._replace(text="_"), token._replace(text="{"), *below, token._replace(text="}")]
@@ -165,8 +169,9 @@ class Layout:
                 cut("words")
                 role = "condition" if text == "\\forall" and role != "remark" else "remark"
             elif text in _TEXT and (words := _phrase(token, stream, run)) is not None:
+                after_comma = words.startswith(",") or (joint == "comma" and not joined(run))
                 cut("words")
-                role = role if role == "remark" else _role(words, role)
+                role = role if role == "remark" else _role(words, "claim" if after_comma and words else role)
                 if role == "condition" and _FILLER.sub("", words).strip(" ,.:;()[]"):
                     pieces.append(Formula(token.place, [f"\\text{{{words}}}"], [], {row}, set(), "words", role))
             else:

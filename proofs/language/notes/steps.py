@@ -10,12 +10,9 @@ from pathlib import Path
 
 from ....reference.errors import BadInput
 from ....reference.files.text import read_text
-from ...kernel.polynomials import normal
 from ...kernel.statements import Statement
-from ...kernel.terms import BINDERS, ZERO, Symbol, Term, base_name, subterms
-from ...kernel.theories import ALGORITHMS, t
-from ..documents import MOST_DEFINITIONS, Document, Place, Skipped, at, definitions_from, split_clauses
-from ..reading import filled
+from ...kernel.terms import Symbol, base_name
+from ..documents import MOST_DEFINITIONS, Document, Place, Skipped, at, definitions_from
 from ..scope import Scope
 from ..scope import conditions as listed
 from ..syntax import DEEPEST_NESTING
@@ -23,7 +20,9 @@ from . import conditions
 from .displays import Display, Inline, contents
 from .layout import RELATION, Formula, Layout
 from .macros import LARGEST_NOTES, Expander
-from .tokens import CLAUSES, Stream, Token, joined, markdown_tokens, tex_tokens
+from .rounds import from_round_one, is_range
+from .tokens import Stream, Token, joined, markdown_tokens, tex_tokens
+from .wishes import Wishes, clauses_first, is_clause
 
 LARGEST_DISPLAY = 10_000
 
@@ -47,7 +46,7 @@ def read_notes(path: str | os.PathLike[str]) -> Document:
     tokens = [expander.in_directive(token) if token.is_directive else token for token in tokens]
     notes = _Notes(Document(str(path), _tex_title(tokens) if is_tex else _markdown_title(text)))
     notes.document.skipped += expander.missing
-    notes.read(_clauses_first(list(contents(tokens))))
+    notes.read(clauses_first(list(contents(tokens))))
     if not notes.document.steps and not notes.document.skipped:
         raise BadInput("the file has no formulas; display one with $$...$$, \\[...\\], equation or align", str(path))
     return notes.document
@@ -62,50 +61,6 @@ def _tex_title(tokens: list[Token]) -> str:
 def _markdown_title(text: str) -> str:
     match = re.search(r"^(?:#|title:) +(.+)", text, re.MULTILINE)
     return match[1].strip(" \"'#") if match else ""
-
-
-@dataclass
-class _Wishes:
-    """What the directives ask of one formula."""
-
-    clauses: dict[str, str] = field(default_factory=dict)
-    place: Place | None = None
-
-    def add(self, directive: Token, *, is_last: bool = True) -> None:
-        """Of a display's formulas, only the last takes its name and its `expect`."""
-        word, rest = [*directive.text[1:].split(None, 1), ""][:2]
-        with at(directive.place):
-            name, clauses = (
-                (rest, {}) if word == "skip" else split_clauses(rest if word == "step" else directive.text[1:])
-            )
-            if empty := [key for key, text in clauses.items() if not text]:
-                raise BadInput(f"`{empty[0]}` has nothing after it")
-        for key, text in ({word: name} if word in ("step", "skip") else {}).items() | clauses.items():
-            if key in ("when", "from") and key in self.clauses:
-                self.clauses[key] += f", {text}"
-            elif is_last or key not in ("step", "expect"):
-                self.clauses[key] = text
-        self.place = directive.place
-
-
-def _is_clause(directive: Token) -> bool:
-    """`step NAME: CLAIM` is a step of its own, while `step NAME` names a formula."""
-    word = directive.text[1:].split(None, 1)[0] if directive.text[1:].strip() else ""
-    return word in CLAUSES and not re.match(r"%step\s+[\w.'-]+\s*:\s|%step\s+[\w.'-]+:[^\s]*[<>=$]", directive.text)
-
-
-def _clauses_first(items: list[Display | Inline | Token]) -> list[Display | Inline | Token]:
-    """A directive on the line where a display ends belongs to that display."""
-    for position in range(len(items) - 1):
-        first, second = items[position : position + 2]
-        if (
-            isinstance(first, Display)
-            and isinstance(second, Token)
-            and second.place == first.end
-            and _is_clause(second)
-        ):
-            items[position : position + 2] = second, first
-    return items
 
 
 @dataclass
@@ -125,7 +80,7 @@ class _Notes:
                 inline.append(item)
             elif isinstance(item, Display):
                 waiting = self._display(item, waiting)
-            elif _is_clause(item):
+            elif is_clause(item):
                 waiting.append(item)
             else:
                 later = items[position + 1 : position + MOST_DEFINITIONS]
@@ -153,12 +108,12 @@ class _Notes:
             return []
         layout = Layout(display, self.previous)
         for directive in layout.directives:
-            if not _is_clause(directive):
+            if not is_clause(directive):
                 self._directive(directive)
-        inside = [directive for directive in layout.directives if _is_clause(directive)]
+        inside = [directive for directive in layout.directives if is_clause(directive)]
         if not (formulas := self._without_asides(layout.formulas)):
             return above + inside
-        wishes = {formula: _Wishes() for formula in formulas}
+        wishes = {formula: Wishes() for formula in formulas}
         for directive in above + inside:
             line = directive.place.line
             here = [formula for formula in formulas if line in formula.lines and directive in inside]
@@ -201,7 +156,7 @@ class _Notes:
         return kept
 
     def _formula(
-        self, formula: Formula, label: str | None, wishes: _Wishes, stated: list[str], display: Display
+        self, formula: Formula, label: str | None, wishes: Wishes, stated: list[str], display: Display
     ) -> None:
         """Where only some links of a chain can be read, those are judged."""
         count, document = len(formula.relations), self.document
@@ -229,7 +184,7 @@ class _Notes:
             with at(wishes.place or formula.place):
                 step = document.add_claim(name, f"${text}$", when, clauses, formula.place, scope=scope)
             document.steps[name] = replace(
-                step, statement=cache(lambda base, read=step.statement: _from_round_one(read(base)))
+                step, statement=cache(lambda base, read=step.statement: from_round_one(read(base)))
             )
             self.names[formula].append(name)
 
@@ -242,7 +197,7 @@ class _Notes:
             return next((reason for pattern, reason in _UNSUPPORTED.items() if re.search(pattern, text)), error.cause)
         return "it is asymptotic" if re.search(_ASYMPTOTIC, text) else ""
 
-    def _setting(self, claim: str, wishes: _Wishes, stated: list[str], display: Display) -> tuple[Scope, list[str]]:
+    def _setting(self, claim: str, wishes: Wishes, stated: list[str], display: Display) -> tuple[Scope, list[str]]:
         """The claim's scope and its own conditions. BadInput if to judge it would be to misread the author."""
         scope, when, inline = self.document.scope, list[str](), list[Inline]()
         comparisons = scope.comparisons(claim)("e")
@@ -252,13 +207,12 @@ class _Notes:
         else:
             inline = conditions.in_prose(scope, free, display.before, display.after)
             for text in (*(formula.text for formula in inline), *stated):
-                if (bracketed := re.fullmatch(r"(?:\\left)?\((.*?)(?:\\right)?\)", text)) is not None:
-                    text = bracketed[1] if conditions.is_setting(scope, bracketed[1]) else ""
+                text = conditions.unbracketed(scope, text)
                 if conditions.read(scope, text) is None:
                     raise BadInput(f"its condition `{text}` cannot be read; give it in a `when` directive")
                 parts, integers = conditions.spelled_out(text)
                 scope = scope.declaring(" ".join(integers), whole=True) if integers else scope
-                when += [part for part in parts if part not in when and not _is_range(scope, part)]
+                when += [part for part in parts if part not in when and not is_range(scope, part)]
         statement = scope.statement(claim, when)("e")
         if not wishes.clauses:
             self._refuse_guesses(scope, statement, free, bool(when), display)
@@ -291,34 +245,3 @@ class _Notes:
             copies += 1
             name = f"{stem}.{copies}"
         return name
-
-
-def _is_range(scope: Scope, text: str) -> bool:
-    """Such as 1 <= t <= T, or t >= 0 for an author who counts rounds from 0."""
-    comparisons = scope.comparisons(text)("e")
-    name = conditions.subject(scope, comparisons)
-    if name not in scope.theory.indices:
-        return False
-    first, last = scope.theory.indices[name]
-    ends = [part.args[:: 1 if part.op == "le" else -1] for part in comparisons if part.op in ("le", "ge")]
-    return len(ends) == len(comparisons) and all(
-        low in (ZERO, first) and high.name == name or high is last for low, high in ends
-    )
-
-
-def _from_round_one(statement: Statement) -> Statement:
-    """A formula that goes from t to t + 1, for t from 0, is the same one going from t - 1 to t, for t from 1."""
-    if statement.about not in ALGORITHMS or "t" not in statement.free:
-        return statement
-    parts = list(subterms(*(formula for formula in statement.formulas if "t" in formula.free)))
-    timed = [part for part in parts if part.op == "var" and part.args and "t" in part.args[0].free]
-    offsets = [(normal(part.args[0] - t).constant, part.name in ("w/2", "W/1")) for part in timed]
-    if any(part.op in BINDERS and part.name == "t" for part in parts) or all(offset != 1 for offset, _ in offsets):
-        return statement
-    if not all(offset == 1 or (offset == 0 and is_weight) for offset, is_weight in offsets):
-        return statement
-
-    def shifted(formulas: tuple[Term, ...]) -> tuple[Term, ...]:
-        return tuple(filled(formula, {"t": t - 1}) if "t" in formula.free else formula for formula in formulas)
-
-    return replace(statement, claim=shifted(statement.claim), assume=shifted(statement.assume))
