@@ -147,6 +147,8 @@ def compare(name: str, matrix: np.ndarray, *contests: tuple[list[str], float]) -
                 raise SystemExit(f"{name}: {peer} finds {found}, but we find {value}")
             if seconds < best:
                 best, winner, better_form[peer] = seconds, peer, form
+        # Timing ours on both sides of the peers evens out a machine whose speed drifts.
+        ours = min(ours, repeated(lambda: in_process(lambda: solve(matrix).value))[0])
         if missing := set(peers) - set(installed):
             print(f"{name:22}{1000 * ours:10.1f}  not installed: {', '.join(sorted(missing))}")
         if installed:

@@ -108,7 +108,7 @@ def brief(value: Any, *, both: bool = False) -> str:
     """A number for people: a short rational whole, a long one after `~`, and an enclosure rounded outwards.
 
     >>> brief(Fraction(2, 3), both=True), brief(Fraction(2**100, 3**63))
-    ('2/3 ~ 0.6666666667', '~1.107540929')
+    ('2/3 ~ 0.6666666667', '~1.107542802')
     """
     if isinstance(value, Enclosure):
         return f"[{decimal_text(value.lower, 13, 'ROUND_FLOOR')}, {decimal_text(value.upper, 13, 'ROUND_CEILING')}]"

@@ -59,12 +59,10 @@ def program_basis(matrix: Array, bounds: Array, gains: Array, start: Basis | Non
         warm.alien = False
         solver.setBasis(warm)
     solver.run()
-    outcome, variables = solver.getBasicVariables()
-    if outcome != highspy.HighsStatus.kOk:
-        return Basis()
-    # HiGHS numbers the slack of a row -1 - row.
-    rows, columns = np.delete(np.arange(height), -1 - variables[variables < 0]), np.sort(variables[variables >= 0])
-    return Basis(tuple(rows.tolist()), tuple(columns.tolist()))
+    found, basic = solver.getBasis(), int(highspy.HighsBasisStatus.kBasic)
+    rows = tuple(row for row, status in enumerate(map(int, found.row_status)) if status != basic)
+    columns = tuple(column for column, status in enumerate(map(int, found.col_status)) if status == basic)
+    return Basis(rows, columns) if len(rows) == len(columns) else Basis()
 
 
 def _support_from_play(game: Array) -> Basis:

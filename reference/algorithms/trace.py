@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
+from ..display import Shown
 from ..errors import BadInput
 from .arithmetic import Number, ball_precision, reported
 from .inputs import bit, bits
@@ -25,9 +26,9 @@ class Vote:
     mistake: int
 
 
-@dataclass(frozen=True)
-class VotingTrace:
-    rounds: tuple[Vote, ...]
+@dataclass(frozen=True, repr=False)
+class VotingTrace(Shown):
+    rounds: tuple[Vote, ...] = field(repr=False)
     final_weights: tuple[Number, ...]
     predictions: tuple[int, ...]
     mistakes: int
@@ -44,9 +45,9 @@ class Round:
     expected: Number
 
 
-@dataclass(frozen=True)
-class Trace:
-    rounds: tuple[Round, ...]
+@dataclass(frozen=True, repr=False)
+class Trace(Shown):
+    rounds: tuple[Round, ...] = field(repr=False)
     final_weights: tuple[Number, ...]
     total: Number
     expert_totals: tuple[Fraction, ...]
