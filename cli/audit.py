@@ -86,7 +86,14 @@ def prove(
     from ..checks.audit import claims
 
     result = claims.prove(
-        claim, assume or (), integer or (), about, update=update, certificate=certificate, checks=checks, timeout=timeout
+        claim,
+        assume or (),
+        integer or (),
+        about,
+        update=update,
+        certificate=certificate,
+        checks=checks,
+        timeout=timeout,
     )
     if json:
         print_json(result, **_explanation(result.evidence) if explain else {})

@@ -3,8 +3,9 @@
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from ..reference.files.output import write_whole
@@ -27,7 +28,7 @@ class Proof:
 
     def certificate(self) -> dict[str, Any]:
         writer = _Writer()
-        steps = [writer.step(theorem) for theorem in in_order(*self.theorems)]
+        steps = [writer.step(theorem) for theorem in in_order(*self.theorems, skip=writer.is_written)]
         return writer.document("proof", self.statement, steps=steps, goals=writer.write(["step"], self.theorems))
 
 
@@ -77,12 +78,14 @@ def premises_of(value: Any) -> Iterator[Theorem]:
             yield from premises_of(item)
 
 
-def in_order(*roots: Theorem) -> Iterator[Theorem]:
+def in_order(*roots: Theorem, skip: Callable[[Theorem], bool] = lambda _: False) -> Iterator[Theorem]:
     """Each theorem that the roots rest on, once, after those that it cites."""
     seen: set[Theorem] = set()
     stack = [(root, False) for root in reversed(roots)]
     while stack:
         theorem, finished = stack.pop()
+        if skip(theorem):
+            continue
         if finished:
             yield theorem
         elif theorem not in seen:
@@ -98,6 +101,8 @@ class _Writer:
         self.nodes: list[list[Any]] = []
         self.terms: dict[Term, int] = {}
         self.labels: dict[Theorem, str] = {}
+        self.by_conclusion: dict[Term, list[Theorem]] = {}
+        self.numbers = count(1)
 
     def document(self, kind: str, statement: Statement, **body: Any) -> dict[str, Any]:
         header = {"format": FORMAT, "version": VERSION, "kind": kind}
@@ -106,8 +111,18 @@ class _Writer:
     def record(self, fields: Mapping[str, Any], record: Any) -> dict[str, Any]:
         return {key: self.write(shape, getattr(record, key)) for key, shape in fields.items()}
 
+    def is_written(self, theorem: Theorem) -> bool:
+        """A search proves the same thing many times. One proof serves for all that have no fewer hypotheses."""
+        if theorem not in self.labels:
+            for other in self.by_conclusion.get(theorem.conclusion, ()):
+                if other.hypotheses <= theorem.hypotheses:
+                    self.labels[theorem] = self.labels[other]
+                    break
+        return theorem in self.labels
+
     def step(self, theorem: Theorem) -> list[Any]:
-        self.labels[theorem] = label = f"s{len(self.labels) + 1}"
+        self.labels[theorem] = label = f"s{next(self.numbers)}"
+        self.by_conclusion.setdefault(theorem.conclusion, []).append(theorem)
         return [label, theorem.rule, *self.write((None, *SIGNATURES[theorem.rule]), theorem.arguments)]
 
     def node(self, term: Term, child: str) -> list[Any]:

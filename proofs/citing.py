@@ -108,7 +108,9 @@ def _premises(step: Step, citation: Citation, base: str) -> list[Premise]:
     if strange := [item for item in cited.definitions if item not in available]:
         raise BadInput(f"{citation.name} speaks of {base_name(strange[0].head.name)}, which is no longer defined")
     if unused := sorted(set(values) - cited.free - set(cited.theory.symbols)):
-        raise BadInput(f"`with` replaces {base_name(unused[0])}, which {citation.name} does not have with those indices")
+        raise BadInput(
+            f"`with` replaces {base_name(unused[0])}, which {citation.name} does not have with those indices"
+        )
     fixed = frozenset().union(*(item.formula.free for item in cited.definitions))
     if clash := sorted(fixed.intersection(values)):
         raise BadInput(f"`with` cannot replace {base_name(clash[0])}, as a definition that {citation.name} uses has it")
@@ -130,7 +132,10 @@ def _premises(step: Step, citation: Citation, base: str) -> list[Premise]:
             for formula in conditions
             if not (formula in shared or formula in here.ranges) or not formula.free <= fixed.difference(values)
         ]
-    own = sorted(cited.free.difference(fixed, values, *(value.free for value in values.values())), key=lambda name: (name not in "tij", name != "t", name))
+    own = sorted(
+        cited.free.difference(fixed, values, *(value.free for value in values.values())),
+        key=lambda name: (name not in "tij", name != "t", name),
+    )
     layers = [*values, *_layers(own, conditions)]
     return [_closed(citation.step, position, layers, values, cited) for position in range(-len(cited.claim), 0)]
 

@@ -1,7 +1,6 @@
 """sympy's part: taking logarithms, solving for the bound, and choosing epsilon. It proposes lines, and proves none."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import reduce
 from itertools import permutations
 from typing import Any, NamedTuple, TypeAlias
@@ -58,18 +57,29 @@ class Algebra:
         if value.is_Add:
             first, *rest = sorted(value.as_ordered_terms(), key=lambda part: part.could_extract_minus_sign())
             signed = ((part.could_extract_minus_sign(), part) for part in rest)
-            return reduce(lambda so, p: so - self.term(-p[1]) if p[0] else so + self.term(p[1]), signed, self.term(first))
-        top, bottom = sympy.fraction(value, exact=True) if not value.is_Rational else map(sympy.Integer, (value.p, value.q))
+            return reduce(
+                lambda so, p: so - self.term(-p[1]) if p[0] else so + self.term(p[1]), signed, self.term(first)
+            )
+        top, bottom = (
+            sympy.fraction(value, exact=True) if not value.is_Rational else map(sympy.Integer, (value.p, value.q))
+        )
         if bottom != 1:
             return self.term(top) / self.term(bottom)
         if value.is_Mul:
             if value.could_extract_minus_sign():
-                return -self.term(-value)
-            return make("mul", *map(self.term, value.as_ordered_factors()))
+                return _negated(self.term(-value))
+            roots = [factor for factor in value.args if factor.is_Pow and factor.exp == sympy.S.Half]
+            parts = [self.term(factor) for factor in value.as_ordered_factors() if factor not in roots]
+            parts += [make("sqrt", self.term(sympy.Mul(*(root.base for root in roots))))] if roots else []
+            return reduce(Term.__mul__, parts)
         if value.is_Pow:
             base = self.term(value.base)
             return make("sqrt", base) if value.exp == sympy.S.Half else base ** self.term(value.exp)
         raise ValueError(f"{value} is outside the claim language")
+
+
+def _negated(term: Term) -> Term:
+    return make(term.op, _negated(term.args[0]), *term.args[1:]) if term.op in ("mul", "div") else -term
 
 
 def _ordered(algebra: Algebra, formula: Term) -> tuple[Expression, Expression]:
@@ -80,7 +90,9 @@ def _ordered(algebra: Algebra, formula: Term) -> tuple[Expression, Expression]:
 def _logarithm(side: Expression) -> Expression:
     """Of a product, factor by factor. The logarithm of a number such as 3/4 is kept whole, as authors keep it."""
     parts = [factor.as_base_exp() for factor in sympy.Mul.make_args(side)]
-    return sympy.Add(*(power * (-sympy.log(1 / base) if base.is_Rational and base < 1 else sympy.log(base)) for base, power in parts))
+    return sympy.Add(
+        *(power * (-sympy.log(1 / base) if base.is_Rational and base < 1 else sympy.log(base)) for base, power in parts)
+    )
 
 
 def _grows(side: Expression) -> bool:
@@ -88,42 +100,53 @@ def _grows(side: Expression) -> bool:
 
 
 def solving(premises: Sequence[Term], claim: Term) -> Iterator[Proposal]:
-    """From inequalities between powers to the best bound that they give on the claim's left side."""
+    """From one or two inequalities to the best bound that they give on the claim's left side."""
     algebra = Algebra()
     target = algebra.expression(claim.args[0])
     pairs = [_ordered(algebra, premise) for premise in premises if premise.op in ("le", "lt", "ge", "gt")]
-    if not target.is_Symbol or not any(_grows(side) for pair in pairs for side in pair) or len(pairs) > 2:
-        return
 
     def line(reason: str, low: Expression, high: Expression) -> Proposal:
         return Proposal(reason, le(algebra.term(low), algebra.term(high)))
 
-    for (low, middle), (same, high) in permutations(pairs, 2) if len(pairs) == 2 else ():
-        if middle == same:
-            pairs = [(low, high)]
-            yield line("chain the two", low, high)
-            break
+    def chained() -> Iterator[Proposal]:
+        for (low, middle), (same, high) in permutations(pairs) if len(pairs) == 2 else ():
+            if middle == same:
+                pairs[:] = [(low, high)]
+                yield line("chain the two", low, high)
+                return
+
+    if len(pairs) > 2 or any(target in pair for pair in pairs):
+        return
+    yield from chained()
     for position, (low, high) in enumerate(pairs):
         if _grows(low) or _grows(high):
             pairs[position] = _logarithm(low), _logarithm(high)
             yield line("take logarithms", *pairs[position])
-    for (low, middle), (same, high) in permutations(pairs, 2) if len(pairs) == 2 else ():
-        if middle == same:
-            pairs = [(low, high)]
-            yield line("chain the two", low, high)
-            break
-    if len(pairs) == 1 and len(solutions := sympy.solve(pairs[0][1] - pairs[0][0], target)) == 1:
-        (low, high), rate = pairs[0], sympy.diff(pairs[0][0] - pairs[0][1], target)
-        rest = sympy.expand(high - low + rate * target, log=False) if not rate.has(target) else None
-        if rest is None:
-            return
-        top, bottom = (rest, rate) if claim.op in ("le", "lt") else (-rest, -rate)
-        yield Proposal(f"solve for {target}", make(claim.op[0] + "e", claim.args[0], algebra.term(top) / algebra.term(bottom)))
-        if top.has(sympy.log(2)) and bottom.is_number:
-            in_bits = sympy.Add(*(part / sympy.log(2) for part in sympy.Add.make_args(top)))
-            inside, constant = _in_bits(algebra.term(in_bits)), _in_bits(algebra.term(bottom / sympy.log(2)))
-            reason = f"in base 2, the constant is {show(ONE / constant)} = {float(sympy.log(2) / bottom):.5f}..."
-            yield Proposal(reason, make(claim.op[0] + "e", claim.args[0], inside / constant))
+    yield from chained()
+    if len(pairs) == 1:
+        yield from _isolated(algebra, pairs[0][1] - pairs[0][0], target, claim)
+
+
+def _isolated(algebra: Algebra, room: Expression, target: Expression, claim: Term) -> Iterator[Proposal]:
+    rate = sympy.diff(room, target)
+    if rate == 0 or rate.has(target):
+        return
+
+    def bound(reason: str, value: Term) -> Proposal:
+        return Proposal(reason, make("le" if claim.op in ("le", "lt") else "ge", claim.args[0], value))
+
+    (solution,) = sympy.solve(room, target, simplify=False)
+    if not rate.has(sympy.log, sympy.exp):
+        totals = sorted(solution.free_symbols - rate.free_symbols, key=str)
+        yield bound(f"solve for {target}", algebra.term(sympy.collect(sympy.expand(solution), totals, sympy.factor)))
+        return
+    top, bottom = room.subs(target, 0), -rate
+    yield bound(f"solve for {target}", algebra.term(top) / algebra.term(bottom))
+    if top.has(sympy.log(2)) and bottom.is_number:
+        top = sympy.Add(*(part / sympy.log(2) for part in sympy.Add.make_args(top)))
+        inside, size = (_in_bits(algebra.term(part)) for part in (top, bottom / sympy.log(2)))
+        reason = f"in base 2, the constant is {show(ONE / size)} = {float(sympy.log(2) / bottom):.5f}..."
+        yield bound(reason, inside / size)
 
 
 def _in_bits(term: Term) -> Term:
@@ -142,13 +165,7 @@ def tuning(bound: Term, parameter: Term) -> Iterator[Proposal]:
     for root in sympy.solve(slope, x):
         if not root.could_extract_minus_sign():
             best = make("sqrt", algebra.term(sympy.simplify(root**2)))
-            least = sympy.Add(*(sympy.Mul(*_under_one_root(part)) for part in sympy.Add.make_args(sympy.expand(value.subs(x, root)))))
+            least = sympy.expand(value.subs(x, root))
             reason = f"the derivative, {show(algebra.term(slope))}, is 0 at {x} = {show(best)}"
             yield Proposal(reason, eq(bound, algebra.term(least)), (eq(parameter, best),))
             yield Proposal(f"no {x} does better", le(algebra.term(least), bound))
-
-
-def _under_one_root(product: Expression) -> list[Expression]:
-    roots = [f for f in sympy.Mul.make_args(product) if f.is_Pow and f.exp == Fraction(1, 2)]
-    others = [factor for factor in sympy.Mul.make_args(product) if factor not in roots]
-    return [*others, sympy.Pow(sympy.Mul(*(root.base for root in roots)), sympy.S.Half, evaluate=False)] if roots else others

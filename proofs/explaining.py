@@ -12,7 +12,8 @@ from .kernel.polynomials import Monomial, Poly, add, canonical, comparison, norm
 from .kernel.printing import number_text, show
 from .kernel.rules import Theorem
 from .kernel.statements import Statement
-from .kernel.terms import BINDERS, ONE, RELATIONS, ZERO, Term, exp, fresh, make, num, renamed
+from .kernel.terms import BINDERS, ONE, RELATIONS, ZERO, Term, exp, fresh, make, num, renamed, var
+from .search.algebra import with_value
 
 #: The laws that a reader would want named. The others only rewrite.
 _LAWS = {
@@ -40,7 +41,9 @@ def explain(statement: Statement, theorems: Sequence[Theorem]) -> list[Remark]:
     writer = _Explanation(statement, theorems)
     for formula, theorem in zip(statement.claim, theorems[-len(statement.claim) :], strict=True):
         uses = writer.uses(theorem)
-        writer.remarks.append(Remark(len(writer.remarks) + 1, show(formula), f"by {_listed(uses)}, rearranged" if uses else "by algebra"))
+        writer.remarks.append(
+            Remark(len(writer.remarks) + 1, show(formula), f"by {_listed(uses)}, rearranged" if uses else "by algebra")
+        )
     return writer.remarks
 
 
@@ -51,9 +54,10 @@ def _listed(numbers: Sequence[int]) -> str:
 class _Explanation:
     def __init__(self, statement: Statement, theorems: Sequence[Theorem]) -> None:
         theory = statement.theory
-        self.given = {formula: "assumed" for formula in statement.assume} | dict.fromkeys(statement.premises, "cited")
+        self.given = dict.fromkeys(statement.assume, "assumed") | dict.fromkeys(statement.premises, "cited")
         self.given |= {formula: f"the {name} rule" for name, parts in theory.rules.items() for formula in parts}
         self.setting = set(statement.setting)
+        self.totals = {normal(value).term: var(name) for name, value in theory.totals.items() if value.op == "sum"}
         assumed = [step.conclusion for step in in_order(*theorems) if step.rule == "assume"]
         wholes = (formula.args[0] for formula in (*assumed, *statement.setting) if formula.op == "integer")
         self.indices = {whole for whole in wholes if not whole.args and whole.name not in statement.integers}
@@ -91,8 +95,7 @@ class _Explanation:
             return uses
         if (key := canonical(theorem.conclusion)) not in self.numbers:
             self.numbers[key] = len(self.remarks) + 1
-            text = show(theorem.conclusion if theorem.conclusion in self.given else readable(theorem.conclusion))
-            self.remarks.append(Remark(self.numbers[key], text, reason))
+            self.remarks.append(Remark(self.numbers[key], self._text(theorem.conclusion), reason))
         return [self.numbers[key]]
 
     def _reason(self, theorem: Theorem, uses: list[int]) -> str | None:
@@ -112,7 +115,9 @@ class _Explanation:
             return None
         head = _spine(theorem)[0]
         if head.rule == "monotone":
-            return f"as {show(tidy(head.arguments[1]))} does not fall when {head.arguments[0]} grows: its derivative{by}"
+            return (
+                f"as {show(tidy(head.arguments[1]))} does not fall when {head.arguments[0]} grows: its derivative{by}"
+            )
         if head.rule == "induct":
             return f"by induction on {head.arguments[0]}{by}"
         if head.rule == "law":
@@ -139,8 +144,10 @@ class _Explanation:
                 rewrites += [number for fact in used for number in self.done[fact]]
                 continue
             sizes = {fact: comparison(fact.conclusion)[1].constant for fact in used}
-            coefficient *= prod(sizes[fact] or 1 for fact in used)
-            names = [self._name(fact) for fact in used if sizes[fact] is None] + ([f"({show(tidy(multiplier))})^2"] if multiplier is not ONE else [])
+            coefficient *= prod(size for size in sizes.values() if size is not None)
+            names = [self._name(fact) for fact in used if sizes[fact] is None] + (
+                [f"({show(tidy(multiplier))})^2"] if multiplier is not ONE else []
+            )
             if coefficient:
                 parts.append((coefficient, names))
         if not parts or (len(parts) == 1 and len(parts[0][1]) == 1 and not scale and not parts[0][1][0].endswith("^2")):
@@ -159,8 +166,24 @@ class _Explanation:
         return self.indices.issuperset(poly.atoms()) and all(len(monomial) < 2 for monomial in poly.terms)
 
     def _name(self, fact: Theorem) -> str:
-        numbers = self.done[fact]
-        return f"({numbers[0]})" if len(numbers) == 1 else f"[{show(readable(fact.conclusion))}]"
+        """The remark that the fact restates; or, if it has none, the fact itself."""
+        source = fact
+        while len(self.done[source]) > 1 and source.rule == "combine":
+            inequalities = [
+                other for other in self._premises(source) if other.conclusion.op != "eq" and self.done[other]
+            ]
+            if len(inequalities) != 1:
+                break
+            source = inequalities[0]
+        return f"({self.done[source][0]})" if len(self.done[source]) == 1 else f"[{self._text(fact.conclusion)}]"
+
+    def _text(self, formula: Term) -> str:
+        if formula.op in RELATIONS and formula not in self.given:
+            relation, poly = comparison(formula)
+            for total, name in self.totals.items():
+                poly = with_value(poly, total, name)
+            formula = make(relation, 0, poly.term)
+        return show(formula if formula in self.given else readable(formula))
 
 
 def _spine(theorem: Theorem) -> tuple[Theorem, list[Theorem]]:

@@ -1,6 +1,5 @@
 """Searching for a proof of a whole statement: that each term has a value, and that the claim holds."""
 
-
 from .certificates import Proof
 from .indexed.frames import Frame
 from .indexed.memory import remembered

@@ -30,7 +30,10 @@ def _caveats(bare: Statement) -> tuple[str, ...]:
     if find_instance(bare) is not None:
         return tuple(_excluded_sizes(bare))
     for position in reversed(range(len(bare.assume))):
-        others, (_, ranges, formula) = bare.assume[:position] + bare.assume[position + 1 :], prefix(bare.assume[position])
+        others, (_, ranges, formula) = (
+            bare.assume[:position] + bare.assume[position + 1 :],
+            prefix(bare.assume[position]),
+        )
         # An assumption on every round and expert must hold of the first.
         formula = substitute(formula, dict.fromkeys(prefix(bare.assume[position])[0], ONE)) if ranges else formula
         for denial in _DENIALS.get(formula.op, ()):
@@ -42,8 +45,12 @@ def _caveats(bare: Statement) -> tuple[str, ...]:
 def _contradiction(bare: Statement, formula: Term, others: tuple[Term, ...]) -> str:
     known = [", ".join(map(show, others))] if others else []
     if bare.about in ALGORITHMS:
-        known.append(f"what {bare.about} requires (n >= 1, T >= 1, {'epsilon > 0' if bare.about == 'hedge' else '0 < epsilon < 1'}, inputs in range)")
-    return f"the assumptions contradict each other: {show(formula)} " + (f"cannot hold with {' and '.join(known)}" if known else "is false")
+        known.append(
+            f"what {bare.about} requires (n >= 1, T >= 1, {'epsilon > 0' if bare.about == 'hedge' else '0 < epsilon < 1'}, inputs in range)"
+        )
+    return f"the assumptions contradict each other: {show(formula)} " + (
+        f"cannot hold with {' and '.join(known)}" if known else "is false"
+    )
 
 
 def _excluded_sizes(bare: Statement) -> Iterator[str]:

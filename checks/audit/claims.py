@@ -61,7 +61,10 @@ def read_claim(
     # An index that the claim leaves free is the claim's own. Any other stands for every round, or every expert.
     own = frozenset().union(*(part.free for part in scope.comparisons(claim)("e")))
     texts = [text for assumption in assumptions for text in conditions(assumption)]
-    indices = [{name for part in scope.comparisons(text)("e") for name in part.free} & set(scope.theory.indices) for text in texts]
+    indices = [
+        {name for part in scope.comparisons(text)("e") for name in part.free} & set(scope.theory.indices)
+        for text in texts
+    ]
     for text, used in zip(texts, indices, strict=True):
         scope = scope.assuming(text) if used and not used <= own else scope
     return scope.statement(claim, [text for text, used in zip(texts, indices, strict=True) if used <= own])
@@ -102,7 +105,10 @@ def result_fields(decisions: Mapping[str, Decision], path: Path | None, timeout:
         return _fields(next(iter(decisions.values())), path, timeout)
     verdict = overall(decision.verdict for decision in decisions.values())
     shown = min(decisions, key=lambda base: (decisions[base].verdict != verdict, decisions[base].verdict == "proved"))
-    paths = {base: path if path is None or base == shown else path.with_suffix(f".log-{base}{path.suffix}") for base in decisions}
+    paths = {
+        base: path if path is None or base == shown else path.with_suffix(f".log-{base}{path.suffix}")
+        for base in decisions
+    }
     each = {base: _fields(decision, paths[base], timeout) for base, decision in decisions.items()}
     readings = {base: Result(**fields) for base, fields in each.items()}
     return each[shown] | {"verdict": verdict, "readings": readings, "repairs": lambda: readings[shown].repairs}

@@ -88,15 +88,10 @@ def decide(
         yield clock.refute(statement, 0)
         yield first and first(SHORT)
         yield clock.prove(attempt, SHORT)
+        yield _by_duality(statement, clock) if statement.about == "game" else None
         yield clock.refute(statement, 1)
-        yield first and first(LONG)
         yield last and last(SHORT)
-        if statement.about == "game" and not clock.is_out:
-            from ...proofs.lectures.theorems import by_duality
-
-            with time_limit(clock.left):
-                found = by_duality(statement, SHORT)
-            yield found
+        yield first and first(LONG)
         yield clock.prove(attempt, LONG)
         yield clock.refute(statement, 2)
 
@@ -106,6 +101,13 @@ def decide(
     if found := next((check.example for check in checks if check.example), None):
         return Decision(statement, found, checks)
     return Decision(statement, None, checks, _advice(attempt, checks, clock))
+
+
+def _by_duality(statement: Statement, clock: Clock) -> Proof | None:
+    from ...proofs.lectures.theorems import by_duality
+
+    with time_limit(clock.left):
+        return None if clock.is_out else by_duality(statement, SHORT)
 
 
 def _advice(attempt: Attempt, checks: Sequence[Check], clock: Clock) -> list[str]:

@@ -7,7 +7,7 @@ from ...proofs.citing import Inference
 from ...proofs.indexed.quantifiers import prefix
 from ...proofs.kernel.printing import show
 from ...proofs.kernel.statements import Statement
-from ...proofs.kernel.terms import Term, subterms
+from ...proofs.kernel.terms import subterms
 from ...proofs.kernel.theories import epsilon
 from ...proofs.proving import SHORT, Attempt
 from .deciding import Clock
@@ -43,12 +43,8 @@ def _proposed(statement: Statement) -> Iterator[tuple[str, Statement]]:
         for bound in [fact.args[1] for fact in facts if fact.op == "le" and epsilon.name in fact.args[1].free][:1]:
             for reason, line, assume in tuning(bound, epsilon):
                 yield reason, Statement((line,), (*free, *assume), about=statement.about, update=statement.update)
-    elif any(_is_growth(part) for part in subterms(*facts)):
+    elif 0 < len(facts) <= 2 and not any(claim.args[0] in fact.args for fact in facts):
         from ...proofs.derivations import solving
 
         for reason, line, _ in solving(facts, claim):
             yield reason, replace(statement, claim=(line,))
-
-
-def _is_growth(term: Term) -> bool:
-    return term.op in ("pow", "exp") and bool(term.args[-1].free)

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...proofs.certificates import Example
 from ...proofs.citing import inference
+from ...proofs.kernel.printing import show
 from ...proofs.language.documents import Step, at
 from ...proofs.language.scope import BASES
 from ...proofs.lectures import bundled
@@ -105,7 +106,11 @@ class _Auditor:
     def result(self, step: Step, path: Path | None) -> StepResult:
         cited, clock = list(_cited(step)), Clock.started(self.timeout)
         differs = any(self.judged["e"][other] is not self.judged["2"][other] for other in cited)
-        bases = BASES if differs else bases_of(step.statement, lambda base: inference(step, base, step.cites or ()).statement)
+        bases = (
+            BASES
+            if differs
+            else bases_of(step.statement, lambda base: inference(step, base, step.cites or ()).statement)
+        )
         each = {base: judge(step, base, self.judged[base], clock) for base in bases}
         for base in BASES:
             self.judged[base][step] = each.get(base, each["e"])
@@ -115,7 +120,10 @@ class _Auditor:
         if step.expect is not None:
             fields["repairs"] = list  # The author knows of this error.
         if len(answers) > 1:
-            fields["notes"] = [*fields["notes"], "Whether it follows depends on the base of `log`; say `log e` or `log 2`."]
+            fields["notes"] = [
+                *fields["notes"],
+                "Whether it follows depends on the base of `log`; say `log e` or `log 2`.",
+            ]
         evidence = shown.follows_evidence if len(answers) == 1 else None
         rests_on = {name for other in cited for name in self.results[other].inherits}
         rests_on |= {other.name for other in cited if self.results[other].is_broken}
@@ -129,13 +137,17 @@ class _Auditor:
             cites=None if step.cites is None else [citation.name for citation in step.cites],
             follows=shown.follows if len(answers) == 1 else None,
             countermodel=witness(evidence) if isinstance(evidence, Example) else None,
-            follows_certificate=saved(evidence, path and path.with_suffix(".follows.json")),
+            follows_certificate=saved(evidence, path and path.parent / "follows" / path.name),
             follows_evidence=evidence,
             inherits=[other.name for other in self.results if other.name in rests_on] if rests_on else [],
             expect=step.expect,
-            derivation=derivation(shown.inference, clock) if shown.follows and shown.inference and fields["verdict"] == "proved" else [],
+            derivation=derivation(shown.inference, clock)
+            if shown.follows and shown.inference and fields["verdict"] == "proved"
+            else [],
             on=self.run and self.run.sides(fields["statement"]),
             own=step.own,
+            setting=[f"{name} is a mixed strategy" for name, _ in step.scope.strategies]
+            + [show(formula) for reading in step.scope.assumptions for formula in reading("e")],
         )
         return result
 

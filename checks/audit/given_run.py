@@ -24,7 +24,10 @@ MOST_ENTRIES = 20_000
 class GivenRun:
     def __init__(self, path: Path, rate: Any) -> None:
         self.path, self.rate = path, None if rate is None else num(exact(rate, "epsilon"))
-        self.models: dict[bool, Model | BadInput] = {}
+        #: The file as costs or payoffs, and as advice.
+        self.models = {advice: self._read_or_fault(advice) for advice in (False, True)}
+        if isinstance(fault := self.models[False], BadInput) and isinstance(self.models[True], BadInput):
+            raise fault.at(str(path))
         self.is_used, self.obstacle = False, BadInput("no step is about an algorithm's run", str(path))
 
     def sides(self, statement: Statement) -> list[Sides] | None:
@@ -50,15 +53,11 @@ class GivenRun:
         if not self.is_used:
             raise self.obstacle
 
-    def _model(self, advice: bool) -> Model:
-        if advice not in self.models:
-            try:
-                self.models[advice] = self._read(advice)
-            except BadInput as error:
-                self.models[advice] = error
-        if isinstance(model := self.models[advice], BadInput):
-            raise model
-        return model
+    def _read_or_fault(self, advice: bool) -> Model | BadInput:
+        try:
+            return self._read(advice)
+        except BadInput as error:
+            return error
 
     def _read(self, advice: bool) -> Model:
         run = read_run(self.path, advice=advice)
@@ -76,18 +75,27 @@ class GivenRun:
         return Model(table=table, counts=[1] * len(rows[0]), outcomes=outcomes if advice else ())
 
     def _evaluation(self, statement: Statement) -> Evaluation:
-        model = self._model(statement.about == "wm")
+        if isinstance(model := self.models[statement.about == "wm"], BadInput):
+            raise model
         sizes = {"n": num(len(model.counts)), "T": num(len(model.table))}
-        fixed = [f.args[1] for f in statement.assume if f.op == "eq" and f.args[0] is epsilon and f.args[1].free <= {*sizes}]
+        fixed = [
+            f.args[1] for f in statement.assume if f.op == "eq" and f.args[0] is epsilon and f.args[1].free <= {*sizes}
+        ]
         if self.rate is None and not fixed:
             raise BadInput("the steps do not fix epsilon; give it with --epsilon")
         rate = self.rate or Evaluation(Statement((le(0, 0),)), Model(sizes)).value(fixed[0])
         totals = [sum(entry.value for entry in column) for column in zip(*model.table, strict=True)]
         best = totals.index((max if statement.about == "mwu" else min)(totals)) + 1
-        return Evaluation(statement, replace(model, values={"epsilon": rate, "best": num(best), "t": num(1), "i": num(1)}))
+        return Evaluation(
+            statement, replace(model, values={"epsilon": rate, "best": num(best), "t": num(1), "i": num(1)})
+        )
 
     def _tightest(self, statement: Statement, evaluation: Evaluation) -> list[Sides] | None:
-        free = {name: int(evaluation.value(last).value) for name, (_, last) in statement.theory.indices.items() if name in statement.free}
+        free = {
+            name: int(evaluation.value(last).value)
+            for name, (_, last) in statement.theory.indices.items()
+            if name in statement.free
+        }
         found: dict[Term, Sides] = {}
         for values in product(*(range(1, last + 1) for last in free.values())):
             scope = dict(zip(free, map(num, values), strict=True))

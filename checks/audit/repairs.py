@@ -84,7 +84,9 @@ def _weakened(search: _Search, example: Example) -> Iterator[Edit]:
 
 
 def _reversed(search: _Search, example: Example) -> Iterator[Edit]:
-    failing = [part for part in search.statement.claim if example.verdict == "refuted" and not example.evaluation.holds(part)]
+    failing = [
+        part for part in search.statement.claim if example.verdict == "refuted" and not example.evaluation.holds(part)
+    ]
     for op in _REVERSED[failing[0].op] if failing else ():
         change = "an inequality" if failing[0].op == "eq" else "the other direction"
         yield Edit(_with_relations(search.statement, lambda part, op=op: op if part is failing[0] else part.op), change)  # type: ignore[misc]
@@ -139,7 +141,10 @@ def _factors(term: Term) -> Iterator[tuple[Term, str]]:
         yield make("sub" if term.op == "add" else "add", *term.args), "the other sign"
     if term.op in ("add", "sub", *_REVERSED):
         for position, arg in reversed(list(enumerate(term.args))):
-            scaled = [(num(2) * arg if arg.op != "div" else num(2) * arg.args[0] / arg.args[1], "a factor 2"), (arg / 2, "a factor 1/2")]
+            scaled = [
+                (num(2) * arg if arg.op != "div" else num(2) * arg.args[0] / arg.args[1], "a factor 2"),
+                (arg / 2, "a factor 1/2"),
+            ]
             for new, change in scaled + ([(arg / T, "divided by T")] if "T" in term.free else []) if arg.free else ():
                 yield make(term.op, *term.args[:position], new, *term.args[position + 1 :]), change
 
@@ -200,7 +205,10 @@ def _widest(search: _Search, x: Term, bad: Fraction, sign: int) -> Iterator[Edit
         middle = (inside + outside) // 2
         inside, outside = (middle, outside) if is_good(middle * step) else (inside, middle)
     edit = limited(inside * step)
-    yield Edit(edit.statement, f"{edit.change}; refuted from {show(num(outside * step))}" if not is_good(outside * step) else edit.change)
+    yield Edit(
+        edit.statement,
+        f"{edit.change}; refuted from {show(num(outside * step))}" if not is_good(outside * step) else edit.change,
+    )
     yield limited(good)
 
 

@@ -125,6 +125,8 @@ class StepResult(Result):
     on: list[Sides] | None = None
     #: How many of the last assumptions are the step's own `when`.
     own: int = field(default=0, metadata=PYTHON_ONLY)
+    #: What the file's directives assume at this step.
+    setting: list[str] = field(default_factory=list, metadata=PYTHON_ONLY)
     follows_evidence: Proof | Example | None = field(default=None, metadata=PYTHON_ONLY)
 
     @property

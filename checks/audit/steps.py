@@ -27,7 +27,9 @@ class Judgement:
 class _Route:
     """A search for a proof of an inference, and so of its step if everything that it cites is proved."""
 
-    def __init__(self, step: Step, base: str, given: Inference, earlier: Mapping[Step, Judgement], clock: Clock) -> None:
+    def __init__(
+        self, step: Step, base: str, given: Inference, earlier: Mapping[Step, Judgement], clock: Clock
+    ) -> None:
         self.statement, self.inference, self.clock = step.statement(base), given, clock
         self.attempt, self.spent = Attempt(given.statement), 0
         self.proof: Proof | None = None
@@ -51,7 +53,9 @@ class _Route:
 
         def always_holds(premise: Premise) -> bool:
             proof = self.proofs.get(premise.step) if premise.step else None
-            return not premise.step or (proof is not None and all(rules.isdisjoint(t.hypotheses) for t in proof.theorems))
+            return not premise.step or (
+                proof is not None and all(rules.isdisjoint(t.hypotheses) for t in proof.theorems)
+            )
 
         premises = self.inference.premises
         if not all(premise.is_finite or always_holds(premise) for premise in premises):
@@ -66,7 +70,11 @@ def judge(step: Step, base: str, earlier: Mapping[Step, Judgement], clock: Clock
 
     def with_help(units: int) -> Proof | None:
         helpers = _helpers(step, base, earlier)
-        return _Route(step, base, inference(step, base, helpers, with_rules=True), earlier, clock).proves(units) if helpers else None
+        return (
+            _Route(step, base, inference(step, base, helpers, with_rules=True), earlier, clock).proves(units)
+            if helpers
+            else None
+        )
 
     decision = decide(statement, clock, first=route and route.proves, last=with_help)
     decision.notes += notes

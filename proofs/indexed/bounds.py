@@ -100,7 +100,9 @@ def single_terms(frame: Frame, poly: Poly) -> Iterator[Theorem]:
                 inner, index, body = at_any_index(frame, atom)
                 inner.know(body)
                 sign = inner.context.show(body, False, 1)
-                frame.memo[key] = [sign and term_below_sum(index, span_of(atom), sign, k, frame.evident) for k in places]
+                frame.memo[key] = [
+                    sign and term_below_sum(index, span_of(atom), sign, k, frame.evident) for k in places
+                ]
             yield from filter(None, frame.memo[key])
 
 
@@ -156,7 +158,9 @@ def comparisons_of_sums(frame: Frame, polys: list[Poly], ground: Ground) -> Iter
     """One sum is at most another, term by term."""
     sums = list(dict.fromkeys(atom for poly in polys for atom in all_atoms(poly) if atom.op == "sum"))
     for low, high in permutations(sums[:5], 2):
-        if span_of(low) == span_of(high) and {name for name in low.free if "/" in name} == {name for name in high.free if "/" in name}:
+        if span_of(low) == span_of(high) and {name for name in low.free if "/" in name} == {
+            name for name in high.free if "/" in name
+        }:
             if (key := ("compared", low, high)) not in frame.memo:
                 inner, index, body = at_any_index(frame, high)
                 pointwise = ground(inner, body - normal(summand(low)(index)))

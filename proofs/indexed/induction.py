@@ -89,7 +89,9 @@ def _inductively(
     if step is None:
         return None
     step = restated(step, formula) if assuming else combined(formula, [(1, [step]), (1, [rules.assume(held)])])
-    induction = instance(rules.induct(now.name, formula, start, clock), (), lambda f: frame.evident(f) if f.op == "integer" else None)
+    induction = instance(
+        rules.induct(now.name, formula, start, clock), (), lambda f: frame.evident(f) if f.op == "integer" else None
+    )
     always = rules.apply(given(induction, base), everywhere(now, span, rules.discharge(held, step)))
     found = instance(always, [clock], frame.evident)
     return found if is_plain(found) else None
@@ -101,7 +103,9 @@ def potentials(frame: Frame, poly: Poly) -> Iterator[tuple[Poly, Term, Term]]:
     own = [atom for atom in totals if not atom.free.isdisjoint(("p/2", "mistake/1"))]
     weights = [x for x in unknowns(poly) if frame.has_history(x.name)]
     if frame.is_run and len(weights) == 1 and weights[0].name == "W/1" and (parts := as_linear(poly, ln(weights[0]))):
-        yield from ((parts[0], weights[0].args[0], expert) for expert in indices_in_play(frame, [poly.term], n) or [best])
+        yield from (
+            (parts[0], weights[0].args[0], expert) for expert in indices_in_play(frame, [poly.term], n) or [best]
+        )
     if not frame.is_run or not own or weights:
         return
     parts = as_linear(poly, ln(n))

@@ -121,7 +121,9 @@ def _instances(frame: Frame, theorem: Theorem, terms: Sequence[Term], prove: Pro
     for value in _candidates(frame, formula, terms):
         if (at := ("instance", theorem, value)) not in frame.memo:
             conditions = iter(range(3 if as_every(formula) else 0))
-            found = instance(theorem, [value], lambda f, left=conditions: None if next(left, None) is None else frame.evident(f))  # type: ignore[misc]
+            found = instance(
+                theorem, [value], lambda f, left=conditions: None if next(left, None) is None else frame.evident(f)
+            )  # type: ignore[misc]
             in_range = len(prefix(found.conclusion)[1]) == len(prefix(formula)[1]) - (3 if as_every(formula) else 0)
             frame.memo[at] = found if in_range else None
         if frame.memo[at] is not None:

@@ -201,7 +201,11 @@ def _linear_in_a_bit(frame: Frame, index: Term, body: Poly) -> Theorem | None:
 def distributions(frame: Frame, index: Term, span: Span, body: Poly) -> list[Term]:
     """The atoms of a sum's term that add up to 1 by themselves."""
     entries = [atom for atom in body.atoms() if atom.op == "var" and index in atom.args]
-    likely = [atom for atom in entries if atom.name == "p/2" or sum_poly(atomic(atom), index, span).term in frame.context.solved]
+    likely = [
+        atom
+        for atom in entries
+        if atom.name == "p/2" or sum_poly(atomic(atom), index, span).term in frame.context.solved
+    ]
     return [atom for atom in likely if frame.simplified(sum_poly(atomic(atom), index, span))[0].constant == 1]
 
 

@@ -104,7 +104,9 @@ def inner_sums(atom: Term) -> list[Term]:
     return [
         inner
         for inner in body.atoms()
-        if inner.op == "sum" and list(body.by_power(inner)) == [1] and atom.name not in (inner.args[1] + inner.args[2]).free
+        if inner.op == "sum"
+        and list(body.by_power(inner)) == [1]
+        and atom.name not in (inner.args[1] + inner.args[2]).free
     ]
 
 
@@ -124,5 +126,3 @@ def quotient_by(poly: Poly, atom: Term) -> tuple[Poly, Poly]:
     powers = poly.by_power(atom)
     parts = [part * atomic(atom, power - 1) for power, part in powers.items() if power]
     return Poly(item for part in parts for item in part.terms.items()), powers.get(0, Poly())
-
-

@@ -160,7 +160,9 @@ class Search:
         yield by_induction(frame, poly, strict, deeper, assuming=False) if inducts else None
         for known in self._bounds(frame, poly, near) if depth else ():
             if known.poly.term not in used and (-known.poly).term not in used:
-                yield _eliminating(frame, known, poly, strict, partial(self._onward, frame, depth - 1, (*used, known.poly.term)))
+                yield _eliminating(
+                    frame, known, poly, strict, partial(self._onward, frame, depth - 1, (*used, known.poly.term))
+                )
         yield by_induction(frame, poly, strict, deeper, assuming=True) if inducts and depth and not used else None
 
     def _onward(self, frame: Frame, depth: int, used: tuple[Term, ...], poly: Poly, strict: bool) -> Theorem | None:
@@ -270,7 +272,9 @@ class Search:
                 continue
             for sharply in (False, True) if strict else (False,):
                 each = self.solve(frame.memo[key], body, True, depth) if sharply else each
-                whole = each and (summed_strictly(index, span, each, frame.evident) if sharply else summed(index, span, each))
+                whole = each and (
+                    summed_strictly(index, span, each, frame.evident) if sharply else summed(index, span, each)
+                )
                 if whole and (rest := self.ground(frame, poly - fact(whole).poly, strict and not sharply)):
                     return combined(sign_formula(poly, strict), [(1, [whole]), (1, [rest])])
         return None
@@ -315,7 +319,13 @@ def _in_own_terms(frame: Frame, poly: Poly, strict: bool, search: Callable[[Poly
 
 
 def _eliminating(
-    frame: Frame, known: Fact, poly: Poly, strict: bool, onward: Callable[[Poly, bool], Theorem | None], *, logs_only: bool = False
+    frame: Frame,
+    known: Fact,
+    poly: Poly,
+    strict: bool,
+    onward: Callable[[Poly, bool], Theorem | None],
+    *,
+    logs_only: bool = False,
 ) -> Theorem | None:
     """Take from the goal the multiple of a fact that removes an atom."""
     shared = [
@@ -331,7 +341,9 @@ def _eliminating(
             continue
         sharp = frame.context.show(fact(weight).poly, True, SIDE) if strict and known.strict else None
         if found := onward(poly * fact(rate[1]).poly - known.poly * fact(weight).poly, strict and not sharp):
-            return combined(sign_formula(poly, strict), [(1, [found]), (1, [sharp or weight, known.theorem])], [rate[1]])
+            return combined(
+                sign_formula(poly, strict), [(1, [found]), (1, [sharp or weight, known.theorem])], [rate[1]]
+            )
     return None
 
 
@@ -348,7 +360,9 @@ def _coincidences(poly: Poly) -> Iterator[Term]:
     names = unknowns(poly)
     for one, other in combinations(names, 2):
         if one.op == other.op == "var" and one.name == other.name:
-            yield from (eq(a, b) for a, b in zip(one.args, other.args, strict=True) if a is not b and {a, b} <= {*names})
+            yield from (
+                eq(a, b) for a, b in zip(one.args, other.args, strict=True) if a is not b and {a, b} <= {*names}
+            )
 
 
 def _undecided(frame: Frame, condition: Term) -> Poly | None:

@@ -36,7 +36,9 @@ def by_duality(statement: Statement, units: int) -> Proof | None:
         return None
     for step in (_steps()["weak"], _steps()["minimax"]):
         formula = step.statement("e").claim[0]
-        given = Inference(replace(statement, premises=(formula,)), (Premise(formula, step, lambda proof: proof.theorems[-1]),))
+        given = Inference(
+            replace(statement, premises=(formula,)), (Premise(formula, step, lambda proof: proof.theorems[-1]),)
+        )
         if (own := Attempt(given.statement).run(units)) and _proved(step):
             return given.proof_of(statement, own, _proofs)
     return None
