@@ -147,6 +147,8 @@ def _at(place: str, action: Callable[..., Any], *arguments: Any) -> Any:
         raise Invalid(f"{place}: {error!s:.2000}") from None
     except RecursionError:
         raise Invalid(f"{place}: it is nested too deeply") from None
+    except MemoryError:
+        raise Invalid(f"{place}: it asks for more memory than there is") from None
 
 
 def _family(parameters: tuple[str, ...], body: Term) -> Lambda:

@@ -92,7 +92,7 @@ def make(op: str, *operands: Operand, name: Symbol = "", value: Rational = 0) ->
     term.free = (frozenset((name,)) if op == "var" else _CLOSED).union(*frees)
     term.depth = 1 + max([arg.depth for arg in args], default=0)
     term.rank = hash((crc32(f"{op} {name}".encode()), *key[2:4], value < 0, *[arg.rank for arg in args]))
-    spend(len(args) + len(term.free) * (32 + len(args)) // 256)
+    spend(len(args) + len(term.free) * (32 + len(args)) // 256 + (key[2].bit_length() + key[3].bit_length()) // 1024)
     _shared[key] = term
     return term
 

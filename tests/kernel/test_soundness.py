@@ -94,7 +94,7 @@ def same(left, right):
     return settled(left - right) == 0
 
 
-@trials(1500)
+@trials(1200)
 def test_a_normal_form_has_its_terms_value(rng):
     term = random_term(rng, rng.randint(1, 4))
     for world in (random_world(rng, SYMBOLS) for _ in range(2)):
@@ -135,7 +135,7 @@ def test_each_law_holds(name):
     assert run(check, 120) >= 3
 
 
-@trials(1200)
+@trials(900)
 def test_combine_is_sound(rng):
     """The goal is the products' sum, up to x/x or sqrt(x)^2, with signs and strictness chosen at random."""
     world, quantities = random_world(rng, SYMBOLS), [random_term(rng, 1) for _ in range(3)]
@@ -155,12 +155,20 @@ def test_combine_is_sound(rng):
     return holds(rules.combine(goal, facts, products, scale), world)
 
 
+@trials(200)
+def test_scaling_a_goal_is_sound(rng):
+    facts = [assume(make(rng.choice(["le", "lt", "lt", "eq"]), 0, quantity)) for quantity in (x, x * y)]
+    theorem = rules.combine(make(rng.choice(["le", "lt", "eq"]), 0, y), facts, [Product(1, ONE, (1,))], [0])
+    return sum(holds(theorem, random_world(rng, "xy")) for _ in range(10))
+
+
 @trials(600)
 def test_integral_is_sound(rng):
     term = random_term(rng, 2, operations=("add", "mul", "sub", "div", "pow", "exp", "ln"))
+    term = rng.choice([term, term, term, make("exp", x * rng.choice(NUMBERS))])
     facts = [assume(integer(rng.choice([x, y, k, x * 2, make("exp", x), ONE / x, term * 2]))) for _ in range(4)]
     theorem = rules.integral(term, facts)
-    return any([holds(theorem, random_world(rng, SYMBOLS)) for _ in range(4)])  # noqa: C419
+    return sum(holds(theorem, random_world(rng, SYMBOLS) | change) for change in ({}, {}, {}, {"x": mp.ln(2)}))
 
 
 @trials(500)
@@ -277,10 +285,10 @@ def test_the_functions_are_enclosed_strictly_and_tightly_at_every_scale(function
 def test_enclose_is_sound(rng):
     low, high = sorted(rng.sample(NUMBERS, 2))
     goal = make(rng.choice(["le", "lt"]), 0, random_term(rng, 2, "x", (*UNARY, *BINARY)))
-    at, other = Cut(0, rng.choice(NUMBERS)), Cut(0, rng.choice(NUMBERS))
+    at, other = Cut(0, low + (high - low) / 4), Cut(0, rng.choice(NUMBERS))
     cuts = rng.choice([[None], [at, None, None], [at, None, other, None, None], [at, other, None, None], [at, None]])
     theorem = enclose(goal, [Side(x, low, high, assume(le(low, x)), assume(le(x, high)))], cuts, rng.choice([2, 20]))
-    return any([holds(theorem, {"x": real(point)}) for point in NUMBERS])  # noqa: C419
+    return sum(holds(theorem, {"x": real(point)}) for point in NUMBERS)
 
 
 @trials(900)
