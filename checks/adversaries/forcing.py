@@ -18,9 +18,14 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[np.float64]
 #: How many experts have the fewest mistakes, how many have one more, and so on.
 Counts: TypeAlias = tuple[int, ...]
+#: A number of like experts, and a bit for each round in which they were wrong.
+Group: TypeAlias = tuple[int, int]
 
 #: Widths and detours for `Adversary.play`, from the quickest to the most thorough.
 STRATEGIES = ((1, -1), (1, 0), (4, 1), (16, 2), (64, 3), (256, 5))
+
+#: Up to this many experts, groups are split only when they must be, and so stay few.
+FEW_GROUPS = 2**18
 
 _SLACK = 1e-11
 #: Binary places kept of the spared expert's weight. Rounding it up to a whole number changes no vote.
@@ -182,25 +187,37 @@ def _history(end: Position) -> list[Position]:
 
 def groups(experts: int, positions: list[Position]) -> tuple[list[int], list[list[int]]]:
     """The sizes of groups of experts that behave alike, the best first, and for each round which groups are wrong."""
-    # Each level holds its groups: their sizes, and a bit for each round in which they were wrong.
-    levels: dict[int, list[tuple[int, int]]] = {0: [(experts, 0)]}
+    levels: dict[int, list[Group]] = {0: [(experts, 0)]}
     for time, position in enumerate(positions):
         fewest = position.before.fewest if position.before else 0
         for level, missing in reversed(list(enumerate(position.wrong, fewest))):
-            stay, move = [], []
-            for size, record in sorted(levels.pop(level, ()), reverse=True):
-                if size <= missing:
-                    move.append((size, record))
-                    missing -= size
-                else:
-                    stay.append((size, record))
-            if missing:
-                size, record = stay.pop(0)
-                stay.append((size - missing, record))
-                move.append((missing, record))
-            levels[level] = stay
+            levels[level], move = _parted(levels.get(level, []), missing)
             levels.setdefault(level + 1, []).extend((size, record | 1 << time) for size, record in move)
     final = [group for level in sorted(levels) for group in sorted(levels[level], key=lambda group: group[1])]
     digits = bytes.maketrans(b"01", bytes((0, 1)))
     columns = [f"{record:b}".zfill(len(positions))[::-1].encode().translate(digits) for _, record in final]
     return [size for size, _ in final], list(map(list, zip(*columns, strict=True)))[: len(positions)]
+
+
+def _parted(level: list[Group], wanted: int) -> tuple[list[Group], list[Group]]:
+    """The groups that stay, and groups of `wanted` experts in all. At most one is split."""
+    if wanted in (0, sum(size for size, _ in level)):
+        return ([], level) if wanted else (level, [])
+    # Bit k of sums[j] says whether some of the j smallest groups have k experts together.
+    level, sums = sorted(level), [1]
+    if wanted <= FEW_GROUPS:
+        for size, _ in level:
+            if sums[-1].bit_length() > wanted:
+                break
+            sums.append((sums[-1] | sums[-1] << min(size, wanted + 1)) & ((2 << wanted) - 1))
+    exact = sums[-1].bit_length() > wanted
+    stay, move = list[Group](), list[Group]()
+    for place, (size, record) in reversed(list(enumerate(level))):
+        taken = place < len(sums) - 1 and not sums[place] >> wanted & 1 if exact else size <= wanted
+        (move if taken else stay).append((size, record))
+        wanted -= size * taken
+    if wanted:
+        size, record = stay[0]
+        stay[0] = size - wanted, record
+        move.append((wanted, record))
+    return stay, move

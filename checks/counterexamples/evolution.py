@@ -168,8 +168,10 @@ class Evolution:
         for name in space.sizes:
             row, start = space.rows[name].start, space.work
             space.low[row] = space.genes[name].low
-            allowed, stale = max(_SHRINKING_WORK // 4, min(start, 6 * _SHRINKING_WORK)), 0
-            while column[row] > space.low[row, 0] and space.work < start + allowed and stale < 4 + column[row] ** 0.7:
+            # What was hard to find takes longer to shrink.
+            allowed, stale = max(_SHRINKING_WORK // 4, min(2 * start, 6 * _SHRINKING_WORK)), 0
+            tries = 4 + column[row] ** 0.7 + min(start // 1_500_000, 60)
+            while column[row] > space.low[row, 0] and space.work < start + allowed and stale < tries:
                 space.high[row] = column[row] - 1
                 self._keep_within(column)
                 population, lineages = self._bred()

@@ -12,7 +12,7 @@ from ...proofs.kernel.polynomials import normal
 from ...proofs.kernel.terms import ONE, RANGED, ZERO, Symbol, Term, make, num, substitute, subterms, var
 from ...proofs.kernel.theories import EXPERT, best
 from ...proofs.search.samples import Array
-from ..adversaries.forcing import STRATEGIES, Adversary, Position, groups, relaxed
+from ..adversaries.forcing import FEW_GROUPS, STRATEGIES, Adversary, Position, groups, relaxed
 from .estimates import Estimates, TooLarge
 from .numbers import rational, shortened, simpler
 from .problems import Problem
@@ -107,8 +107,8 @@ class ForcedRuns(Space):
 
     def built(self, genes: Genes, values: dict[Symbol, Term]) -> Model:
         experts, rounds = int(rational(genes["n"][0])), int(genes["T"][0])
+        spend(rounds * min(rounds, experts, 100 if experts <= FEW_GROUPS else rounds))
         counts, wrong = groups(experts, self.positions[:rounds])
-        spend(rounds * len(counts))
         table = [[ONE if bit else ZERO for bit in row] for row in wrong] + [[ZERO] * len(counts)] * (
             rounds - len(wrong)
         )
