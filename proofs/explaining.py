@@ -230,7 +230,7 @@ def tidy(term: Term) -> Term:
 
 
 def _sum_of(poly: Poly) -> Term:
-    ordered = sorted(poly.terms.items(), key=lambda item: (item[1] < 0, sum(abs(k) for _, k in item[0])))
+    ordered = sorted(poly.terms.items(), key=lambda item: (item[1] < 0, sum(abs(Fraction(k)) for _, k in item[0])))
     parts = [(c < 0, _product_of(monomial, abs(Fraction(c)))) for monomial, c in ordered]
     if not parts:
         return ZERO
@@ -245,7 +245,7 @@ def _product_of(monomial: Monomial, size: Fraction) -> Term:
         for atom, power in sorted(monomial, key=lambda pair: (pair[0].depth, pair[0].name)):
             if atom.op != "exp" and (atom.op != "div" and power > 0) == above:
                 base = tidy(atom.args[1] if atom.op == "div" else atom)
-                yield base if abs(power) == 1 else base ** abs(power)
+                yield base if power in (1, -1) else base ** abs(Fraction(power))
         if above and (growth := [normal(atom.args[0]).scaled(power) for atom, power in monomial if atom.op == "exp"]):
             yield exp(_sum_of(add(growth)))
 

@@ -2,10 +2,11 @@
 
 from .certificates import Proof
 from .indexed.frames import Frame
+from .indexed.leaves import LEVELS
 from .indexed.memory import remembered
 from .indexed.quantifiers import QUANTIFIED
 from .indexed.setting import frame_for
-from .indexed.solver import LEVELS, prove
+from .indexed.solver import prove
 from .indexed.standard import by_closed_weights, by_standard_bounds
 from .kernel.errors import Exhausted, Invalid, budget
 from .kernel.rules import Theorem

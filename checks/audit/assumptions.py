@@ -45,12 +45,10 @@ def _caveats(bare: Statement) -> tuple[str, ...]:
 def _contradiction(bare: Statement, formula: Term, others: tuple[Term, ...]) -> str:
     known = [", ".join(map(show, others))] if others else []
     if bare.about in ALGORITHMS:
-        known.append(
-            f"what {bare.about} requires (n >= 1, T >= 1, {'epsilon > 0' if bare.about == 'hedge' else '0 < epsilon < 1'}, inputs in range)"
-        )
-    return f"the assumptions contradict each other: {show(formula)} " + (
-        f"cannot hold with {' and '.join(known)}" if known else "is false"
-    )
+        rates = "epsilon > 0" if bare.about == "hedge" else "0 < epsilon < 1"
+        known.append(f"what {bare.about} requires (n >= 1, T >= 1, {rates}, inputs in range)")
+    fault = f"cannot hold with {' and '.join(known)}" if known else "is false"
+    return f"the assumptions contradict each other: {show(formula)} {fault}"
 
 
 def _excluded_sizes(bare: Statement) -> Iterator[str]:

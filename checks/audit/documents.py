@@ -144,7 +144,7 @@ class _Auditor:
             derivation=derivation(shown.inference, clock)
             if shown.follows and shown.inference and fields["verdict"] == "proved"
             else [],
-            on=self.run and self.run.sides(fields["statement"]),
+            on=self.run.sides(fields["statement"]) if self.run else None,
             own=step.own,
             setting=[f"{name} is a mixed strategy" for name, _ in step.scope.strategies]
             + [show(formula) for reading in step.scope.assumptions for formula in reading("e")],

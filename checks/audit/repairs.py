@@ -126,9 +126,9 @@ def _indices(search: _Search, example: Example) -> Iterator[Edit]:
     return _edited(search.statement, shifted) if search.statement.about in ALGORITHMS else iter(())
 
 
-def _rounded(value: Rational, digits: int) -> Fraction:
+def _last_digit(value: Rational, digits: int) -> Fraction:
     """The size of the last of so many significant digits."""
-    return Fraction(10) ** (floor(log10(abs(value)) if value else 0) - digits + 1)
+    return Fraction(10) ** (floor(log10(abs(Fraction(value))) if value else 0) - digits + 1)
 
 
 def _factors(term: Term) -> Iterator[tuple[Term, str]]:
@@ -152,7 +152,7 @@ def _factors(term: Term) -> Iterator[tuple[Term, str]]:
 def _constants(search: _Search, example: Example) -> Iterator[Edit]:
     def nudged(term: Term) -> Iterator[tuple[Term, str]]:
         if term.op == "num" and term.value.denominator > 1:
-            step = _rounded(term.value, 2)
+            step = _last_digit(term.value, 2)
             for gap in (step / 10, step, 2 * step, 5 * step):
                 for value in (term.value + gap, term.value - gap):
                     yield num(value), f"{show(num(value))} for {show(term)}"
@@ -199,8 +199,8 @@ def _widest(search: _Search, x: Term, bad: Fraction, sign: int) -> Iterator[Edit
     good = next((value for value in tries if _leaves_room(limited(value, True).statement) and is_good(value)), None)
     if good is None:
         return
-    step = Fraction(1) if x.name in statement.integers else _rounded(max(abs(bad), abs(good)), DIGITS)
-    inside, outside = (good / step).__round__(), (bad / step).__round__()
+    step = Fraction(1) if x.name in statement.integers else _last_digit(max(abs(bad), abs(good)), DIGITS)
+    inside, outside = round(good / step), round(bad / step)
     while abs(inside - outside) > 1:
         middle = (inside + outside) // 2
         inside, outside = (middle, outside) if is_good(middle * step) else (inside, middle)

@@ -76,7 +76,7 @@ def judge(step: Step, base: str, earlier: Mapping[Step, Judgement], clock: Clock
             else None
         )
 
-    decision = decide(statement, clock, first=route and route.proves, last=with_help)
+    decision = decide(statement, clock, first=route.proves if route else None, last=with_help)
     decision.notes += notes
     if route is None:
         return Judgement(decision)
@@ -102,7 +102,7 @@ def _settled(route: _Route, decision: Decision, clock: Clock) -> Iterator[Eviden
     if finite is not None and isinstance(decision.evidence, Example):
         yield countermodel(evaluated(finite, decision.evidence.model))
     for effort, units in ((0, SHORT), (1, LONG), (2, 0)):
-        yield finite and countermodel(clock.refute(finite, effort))
+        yield countermodel(clock.refute(finite, effort)) if finite else None
         yield route.follows(units)
 
 

@@ -141,7 +141,8 @@ def _details(result: Result, scopes: dict[str, int] | None = None) -> Iterator[R
         yield from _model(result.evidence, result.witness, f"{result.claim} fails at" if result.readings else "at")
         yield from (Text(_sides(found)) for found in result.sides)
     yield from (Text(note, style="yellow") for note in result.notes)
-    for repair in result.repairs:
+    repairs: Any = result.repairs
+    for repair in repairs:
         yield Text.assemble(("repair: ", "green"), f"{repair.claim}   ({repair.change})")
     checks = []
     for check in result.checks:

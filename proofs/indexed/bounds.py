@@ -1,6 +1,7 @@
 """Facts by which an awkward atom of a goal can be replaced: logarithmic forms, tangents, chords and single terms."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import permutations
 
 from ..kernel.polynomials import Poly, atomic, comparison, constant, inverse, normal
@@ -70,7 +71,7 @@ def bridged(frame: Frame, poly: Poly, near: Bearing) -> Bearing:
     """Where facts speak of both an expert's weight and the total, the one is at most the other."""
     polys = [poly, *(comparison(known.conclusion)[1] for known in near.linked + near.others)]
     atoms = list(dict.fromkeys(x for part in polys for x in unknowns(part)))
-    links = []
+    links: list[Theorem] = []
     for weight in atoms if frame.is_run and "positive" in frame.named else ():
         if weight.name == "w/2" and W(weight.args[0]) in atoms:
             lemma = weight_lemmas()["w below W" if frame.evident(le(2, n)) else "w within W"]
@@ -110,7 +111,7 @@ def tangents(frame: Frame, poly: Poly) -> Iterator[Theorem]:
     """ln x <= x - 1, where x is near 1: a mean over the experts, or a round's growth in total weight."""
     logs = [normal(atom.args[0]) for atom in poly.atoms() if atom.op == "ln"]
     points = [
-        inner * inverse(constant(abs(inner.terms.get((), 1))))
+        inner * inverse(constant(abs(Fraction(inner.terms.get((), 1)))))
         for inner in logs
         if any(atom.op == "sum" and span_of(atom) == EXPERT for atom in inner.atoms())
     ]

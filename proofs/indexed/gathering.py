@@ -1,7 +1,6 @@
 """A goal that is a combination of sums over one range, proved term by term."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..kernel.polynomials import Poly, atomic, constant, inverse, normal
 from ..kernel.terms import Lambda, Term, var
@@ -10,14 +9,6 @@ from ..search.algebra import as_linear, unknowns
 from .frames import Frame
 from .meanings import distributions
 from .quantifiers import Span, inner_sums, quotient_by, span_of, summand, swapped
-
-
-class Gathered(NamedTuple):
-    """The goal is the sum of `body` over the index, plus something that is left to prove."""
-
-    index: Term
-    span: Span
-    body: Poly
 
 
 def is_base(frame: Frame, atom: Term) -> bool:
@@ -35,7 +26,8 @@ def _as_sums(frame: Frame, atom: Term) -> Iterator[tuple[Span, Lambda]]:
             yield span_of(inner), summand(swapped(atom, inner).conclusion.args[1])
 
 
-def gatherings(frame: Frame, poly: Poly) -> Iterator[Gathered]:
+def gatherings(frame: Frame, poly: Poly) -> Iterator[tuple[Term, Span, Poly]]:
+    """An index, its range and a term, such that the goal is the sum of the term and something left to prove."""
     options: dict[Span, list[tuple[Term, Lambda]]] = {}
     for atom in reversed(poly.atoms()):
         for span, term in _as_sums(frame, atom):
@@ -50,7 +42,7 @@ def gatherings(frame: Frame, poly: Poly) -> Iterator[Gathered]:
         if any(other == span for x in inside for other, _ in _as_sums(frame, x)):
             continue
         for share in _shares(frame, index, span, body, rest):
-            yield Gathered(index, span, body + share)
+            yield index, span, body + share
 
 
 def _shares(frame: Frame, index: Term, span: Span, body: Poly, rest: Poly) -> Iterator[Poly]:

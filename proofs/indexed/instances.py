@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from ..kernel import rules
 from ..kernel.polynomials import Poly, add, comparison, inverse, normal
 from ..kernel.rules import Theorem
 from ..kernel.terms import Lambda, Replacement, Symbol, Term, as_every, base_name, var
@@ -120,14 +121,17 @@ def _instances(frame: Frame, theorem: Theorem, terms: Sequence[Term], prove: Pro
         return
     for value in _candidates(frame, formula, terms):
         if (at := ("instance", theorem, value)) not in frame.memo:
-            conditions = iter(range(3 if as_every(formula) else 0))
-            found = instance(
-                theorem, [value], lambda f, left=conditions: None if next(left, None) is None else frame.evident(f)
-            )  # type: ignore[misc]
-            in_range = len(prefix(found.conclusion)[1]) == len(prefix(formula)[1]) - (3 if as_every(formula) else 0)
-            frame.memo[at] = found if in_range else None
+            frame.memo[at] = _in_range(frame, rules.specialise(theorem, value), 3 if as_every(formula) else 0)
         if frame.memo[at] is not None:
             yield from _instances(frame, frame.memo[at], terms, prove)
+
+
+def _in_range(frame: Frame, theorem: Theorem, conditions: int) -> Theorem | None:
+    for _ in range(conditions):
+        if (condition := frame.evident(theorem.conclusion.args[0])) is None:
+            return None
+        theorem = rules.apply(theorem, condition)
+    return theorem
 
 
 def _entries(frame: Frame, poly: Poly) -> list[Term]:

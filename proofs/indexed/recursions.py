@@ -39,7 +39,11 @@ class _Families:
         return lt(0, reduce(lambda left, right: make("min", left, right), self.entries(time)))
 
     def joint(self, time: Term) -> Term:
-        return reduce(lambda body, pair: every(pair[0], *pair[1], body), reversed(self.spans.items()), self.least(time))
+        return reduce(
+            lambda body, pair: every(pair[0], pair[1][0], pair[1][1], body),
+            reversed(self.spans.items()),
+            self.least(time),
+        )
 
     def together(self, frame: Frame, time: Term) -> Theorem | None:
         inner = reduce(lambda outer, pair: outer.inside(*pair), self.spans.items(), frame)
@@ -62,7 +66,7 @@ class _Families:
 
 
 def _over(spans: dict[Term, Span], theorem: Theorem) -> Theorem:
-    return reduce(lambda body, pair: everywhere(*pair, body), reversed(spans.items()), theorem)
+    return reduce(lambda body, pair: everywhere(pair[0], pair[1], body), reversed(spans.items()), theorem)
 
 
 def positivity(frame: Frame, given: Sequence[Term]) -> list[Theorem]:

@@ -11,8 +11,8 @@ from ..kernel.terms import Term, le, lt, var
 from ..kernel.theories import epsilon
 from ..search.context import within_budget
 from .frames import Frame
+from .leaves import over_the_reals
 from .recursions import positivity
-from .solver import over_the_reals
 from .weights import weight_lemmas
 
 #: Limits on a tuned epsilon that the standard lemmas ask for, the strongest first.

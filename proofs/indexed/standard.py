@@ -56,7 +56,7 @@ def _proved(statement: Statement) -> Theorem | None:
 
     def search() -> Theorem | None:
         frame = frame_for(statement, statement.setting + statement.assume)
-        found = prove(frame, statement.claim[0], (0, 1))
+        found = prove(frame, statement.claim[0], (0, 1, 3))
         for condition in reversed(statement.assume) if found else ():
             found = found and rules.discharge(condition, found)
         return found
@@ -72,7 +72,7 @@ def by_standard_bounds(frame: Frame, formula: Term) -> Theorem | None:
     (alone,) = _statements(frame, (_ONE_EXPERT.get(about, ("regret <= 0", "n <= 1")),))
     others = (_HEDGE[0], ("regret <= ln(n)/epsilon + epsilon*T", _SMALL)) if frame.statement.update else ()
     for bound in _statements(frame, (*_BOUNDS[about], *others)):
-        child = frame.child("induction", "standard")
+        child = frame.child("induction")
         lemmas = {implies(*item.assume, *item.claim): item for item in (bound, alone)}
         for lemma in lemmas:
             child.add(rules.assume(lemma), cited=True)

@@ -7,7 +7,7 @@ from ..kernel.rules import Theorem, assume, discharge
 from ..kernel.terms import ONE, ZERO, Lambda, Term, eq, le, lt, total, var, within
 from ..kernel.theories import EXPERT, ROUND, T, W, i, n, t, theory, w
 from ..search.context import Context
-from ..search.deduction import HOLE, combined, congruent, law
+from ..search.deduction import HOLE, Summand, combined, congruent, law
 from ..search.lemmas import unmetered
 from .quantifiers import everywhere, instance, summed, summed_strictly, term_below_sum
 
@@ -46,7 +46,10 @@ def _derived() -> dict[str, Theorem]:
     p, before = var("p", t, i), W(t - 1)
     scale, ratio = instance(positive, (t - 1,), playing), instance(facts["p"], (t, i), playing)
     weight = combined(eq(w(t - 1, i), p * before), [(-normal(before), [ratio])], extra=[scale])
-    all_of_it = [(1, [summed(i, EXPERT, ratio)]), (-normal(ONE / before), [instance(facts["W"], (t - 1,), playing)])]
+    all_of_it: list[Summand] = [
+        (1, [summed(i, EXPERT, ratio)]),
+        (-normal(ONE / before), [instance(facts["W"], (t - 1,), playing)]),
+    ]
 
     def each(goal: Term, source: Theorem, times: int) -> Theorem:
         theorem = combined(goal, [(1, [instance(source, (t - 1, i), playing)]), (times, [weight])], [scale])

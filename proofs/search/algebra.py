@@ -135,8 +135,8 @@ def _factored(term: Term) -> Factored:
         parts = [({key: c // content for key, c in table.items()}, 1)] if len(rows) > 1 else []
         content = content if parts else next(iter(table.values()))
     else:
-        content, found = fmpz_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(table).factor()
-        parts = [(part.to_dict(), int(power)) for part, power in found]
+        whole, found = fmpz_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(table).factor()
+        content, parts = int(whole), [({key: int(c) for key, c in part.to_dict().items()}, int(k)) for part, k in found]
 
     def monomial(key: tuple[int, ...]) -> Poly:
         return product(atomic(atom, step * int(k)) for atom, step, k in zip(atoms, steps, key, strict=True) if k)

@@ -1,4 +1,4 @@
-"""Calculus in one unknown, with the others held fixed: monotone from a point, concave between two, or piece by piece."""
+"""Calculus in one unknown, the others held fixed: monotone from a point, concave between two, or piece by piece."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -192,7 +192,7 @@ def from_a_point(context: Context, poly: Poly, strict: bool, depth: int, x: Term
         return None
     key = "anchors", poly.term, x
     if key not in context.memo:
-        options = []
+        options: list[tuple[int, int, int, Form, Poly]] = []
         for rank, form in enumerate(forms(context, poly, x)):
             for point in _anchors(context, form, x):
                 here, there = samples.column(x), samples.estimate(point)[0]

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from ..kernel import laws, rules
 from ..kernel.polynomials import Poly, canonical, comparison, normal
 from ..kernel.rules import Product, Theorem
-from ..kernel.terms import ONE, ZERO, Lambda, Operand, Rational, Replacement, Symbol, Term, eq, le, lt, num, var
+from ..kernel.terms import ONE, ZERO, Lambda, Rational, Replacement, Symbol, Term, le, lt, num, var
 
 #: A multiplier and the theorems that it multiplies. Only an equation may have a polynomial for its multiplier.
 Summand: TypeAlias = tuple[Rational | Poly, Sequence[Theorem]]
@@ -113,11 +113,6 @@ def absurd(contradiction: Theorem, goal: Term) -> Theorem:
 def congruent(shape: Term, equation: Theorem) -> Theorem:
     """shape(a) = shape(b), from a = b; the shape has HOLE for its argument."""
     return given(law("congruence", Lambda((HOLE.name,), shape), *equation.conclusion.args), equation)
-
-
-def chained(left: Operand, right: Operand, *equations: Theorem) -> Theorem:
-    """left = right, from equations whose differences add up to its own."""
-    return combined(eq(left, right), [(1, [equation]) for equation in equations])
 
 
 def right_side(equation: Theorem) -> Poly:

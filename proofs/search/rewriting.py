@@ -70,8 +70,9 @@ def _arguments(context: Context, atom: Term) -> Theorem | None:
                 return congruent(replaced(atom, old, HOLE), equation)
         return None
     for position, arg in enumerate(atom.args):
-        if equation := rewritten(context, normal(arg))[1] or (atom.op == "pow" and _cancelled(context, normal(arg))):
-            return congruent(make(atom.op, *atom.args[:position], HOLE, *atom.args[position + 1 :]), equation)
+        change = rewritten(context, normal(arg))[1] or (_cancelled(context, normal(arg)) if atom.op == "pow" else None)
+        if change is not None:
+            return congruent(make(atom.op, *atom.args[:position], HOLE, *atom.args[position + 1 :]), change)
     return None
 
 

@@ -50,7 +50,8 @@ class Samples:
     def _monomial(self, monomial: Monomial) -> Estimate:
         if monomial not in self._monomials:
             spend(4 * len(monomial))
-            value, most = 1.0, 1.0 + _ROUNDING
+            value: Array = 1.0
+            most: Array = 1.0 + _ROUNDING
             # Exponentials are merged first, as each may overflow where their product does not.
             if growth := [(normal(atom.args[0]), float(power)) for atom, power in monomial if atom.op == "exp"]:
                 parts = [(self.estimate(inner), power) for inner, power in growth]
@@ -167,7 +168,9 @@ def feasible(
     """Points that meet linked constraints, many of them on a boundary. Most have integers for the `whole` unknowns."""
     generator, count = np.random.default_rng(len(constraints)), size * _DRAWN // POINTS
     polys = [(normal(term), strict) for term, strict in constraints]
-    columns = {unknown: draw(generator, *ends, count, reach) for unknown, ends in ranges(constraints).items()}
+    columns = {
+        unknown: draw(generator, low, high, count, reach) for unknown, (low, high) in ranges(constraints).items()
+    }
     spend(60 * len(columns) + 30 * len(polys))
     rounded = generator.random(count) < 0.6
     linked = [

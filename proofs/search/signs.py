@@ -34,14 +34,16 @@ def _atom_theorems(context: Context, atom: Term) -> list[Theorem]:
         signed = context.signed(inner, True, 1) or context.signed(inner, False, 1)
         if signed is None:
             return [law("exp_positive", inner.term)]
-        order = increasing("exp", *(ZERO, inner.term)[:: signed[0]], fact(signed[1]).strict)
+        low, high = (ZERO, inner.term)[:: signed[0]]
+        order = increasing("exp", low, high, fact(signed[1]).strict)
         return [law("exp_positive", inner.term), given(order, signed[1])]
     if atom.op == "ln":
         signed = context.signed(inner - constant(1), True, 1) or context.signed(inner - constant(1), False, SIDE)
         positive = signed and context.show(constant(1) if signed[0] > 0 else inner, True, SIDE)
         if not signed or not positive:
             return []
-        return [given(increasing("ln", *(ONE, inner.term)[:: signed[0]], fact(signed[1]).strict), positive, signed[1])]
+        low, high = (ONE, inner.term)[:: signed[0]]
+        return [given(increasing("ln", low, high, fact(signed[1]).strict), positive, signed[1])]
     if atom.op == "sqrt":
         sign = law("sqrt_sign", inner.term)
         if (positive := context.show(inner, True, SIDE)) is None:
