@@ -14,13 +14,14 @@ from typing import TypeAlias
 
 from ...reference.errors import BadInput
 from ...reference.files.output import jsonable, write_whole
+from . import folder
 from .assignment import Assignment, load
 from .gradebook import Gradebook
 from .marking import Marker
 from .reports import feedback, student_files, summary
 from .results import Graded, Grades, Student
 from .sandbox.host import Sandbox
-from .submissions import HANDED_IN, RESULTS_MARK, Submission, collect
+from .submissions import HANDED_IN, Submission, collect
 from .tasks import task_for
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -136,18 +137,14 @@ class _Batch:
                     sandbox.cancelled.set()
 
     def _begin(self, students: Sequence[Student]) -> None:
-        self.names = student_files(students)
+        self.names = [f"feedback/{name}.txt" for name in student_files(students)]
         if self.out:
-            theirs = [self.out / name for name in ("feedback", "gradebook.csv", "summary.html")]
-            for path in [self.export] if (self.out / RESULTS_MARK).exists() else theirs:
-                if path and path.exists() and path.resolve() in map(Path.resolve, theirs):
-                    raise BadInput("the results would replace this; choose another folder for them", str(path))
-            write_whole(self.out / RESULTS_MARK, "")
+            folder.refuse_to_lose(self.out, [*self.names, "gradebook.csv", "summary.html"])
 
     def _finish(self, number: int, result: Graded, progress: Progress | None) -> None:
         self.finished[number] = result
         if self.out:
-            write_whole(self.out / "feedback" / f"{self.names[number]}.txt", feedback(self.assignment.title, result))
+            folder.write(self.out, self.names[number], feedback(self.assignment.title, result))
         if progress:
             progress(len(self.finished), len(self.names))
 
@@ -157,8 +154,8 @@ class _Batch:
         table, unmatched = self.gradebook.filled(graded)
         grades = replace(grades, warnings=(*self.warnings, *unmatched))
         if self.out:
-            write_whole(self.out / "gradebook.csv", table)
-            write_whole(self.out / "summary.html", summary(grades, "html"))
+            folder.write(self.out, "gradebook.csv", table)
+            folder.write(self.out, "summary.html", summary(grades, "html"))
         return grades
 
 

@@ -12,12 +12,11 @@ from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
 from ...reference.errors import BadInput
+from .folder import RECORD
 from .results import Student
 
 CODE = (".py", ".ipynb")
 HANDED_IN = (*CODE, ".zip")
-#: Beside this file, the feedback, the gradebook and the summary are ours.
-RESULTS_MARK = ".regretproof-results"
 LARGEST_FILE = 50_000_000
 MOST_FILES = 200_000
 METADATA = "submission_metadata.yml"
@@ -47,7 +46,7 @@ def collect(paths: Sequence[Path], skip: Sequence[Path], warn: Callable[[str], N
     found: list[Submission] = []
     for path in {path.resolve(): path for path in paths}.values():
         if path.is_dir():
-            found += _class(path, folder_files(path, skip), warn)
+            found += _class(path, folder_files(path, skip, of_a_class=True), warn)
         elif not path.is_file():
             raise BadInput("there is no such file or folder", str(path))
         elif path.suffix.lower() == ".zip":
@@ -70,20 +69,20 @@ def whole(folder: Path, files: Files, *students: Student) -> Submission:
     return Submission(_text(folder), students, {path: files[path] for path in ordered}, places)
 
 
-def folder_files(folder: Path, skip: Sequence[Path] = ()) -> Files:
-    files, skipped, home = {}, {path.resolve() for path in skip}, folder.resolve()
+def folder_files(folder: Path, skip: Sequence[Path] = (), *, of_a_class: bool = False) -> Files:
+    files, skipped = {}, {path.resolve() for path in skip}
     for parent, folders, names in os.walk(folder):
         folders[:] = filter(_matters, folders)
-        if RESULTS_MARK in names:
+        if RECORD in names:
             folders[:] = [name for name in folders if name != "feedback"]
             names = [name for name in names if name not in ("gradebook.csv", "summary.html")]
         for name in filter(_matters, names):
             path = Path(parent, name)
             inside = PurePosixPath(path.relative_to(folder))
             # A link in a student's own folder must not bring in someone else's file.
-            own = len(inside.parts) == 1 or path.resolve().is_relative_to(home / inside.parts[0])
-            if own and path.is_file() and path.resolve() not in skipped:
-                files[inside] = partial(_read, path)
+            own = (of_a_class and len(inside.parts) == 1) or not path.is_symlink()
+            if path.resolve() not in skipped and (path.is_file() or not own):
+                files[inside] = partial(_read, path) if own else _refuse_link
         if len(files) > MOST_FILES:
             raise BadInput(f"the folder holds more than {MOST_FILES:,} files", str(folder))
     return files
@@ -198,6 +197,10 @@ def _read(path: Path) -> bytes:
             return _bounded(file.read(LARGEST_FILE + 1))
     except OSError as error:
         raise BadInput(f"cannot read the file: {error.strerror}") from None
+
+
+def _refuse_link() -> bytes:
+    raise BadInput("the file is a link, which is not followed")
 
 
 def _bounded(content: bytes) -> bytes:

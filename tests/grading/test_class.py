@@ -114,6 +114,19 @@ def test_an_interrupted_batch_keeps_what_it_finished(tmp_path, hw, right_wm, mon
     assert resumed == grade(hw, tmp_path, out=tmp_path / "out")
 
 
+def test_a_link_brings_in_nobody_elses_work_and_the_tas_edits_are_kept(tmp_path, hw, right_wm):
+    for name in ("ada", "bo"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "ada" / "wm.py").write_text(right_wm)
+    (tmp_path / "bo" / "wm.py").symlink_to(tmp_path / "ada" / "wm.py")
+    grades = grade(hw, tmp_path, out=tmp_path / "out")
+    ada, bo = grades.submissions
+    assert (ada.score, bo.score) == (ada.max_score, 0) and "is a link" in bo.review[0]
+    (tmp_path / "out" / "feedback" / "ada.txt").write_text("Well done!")
+    with pytest.raises(BadInput, match="your own changes"):
+        grade(hw, tmp_path, out=tmp_path / "out")
+
+
 def test_bad_input_is_refused_before_anything_is_lost(tmp_path, hw):
     (tmp_path / "ada.py").write_text("")
     (tmp_path / "broken.zip").write_text("not a zip")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import product
-from math import expm1, log
+from math import expm1, fsum, log
 from random import Random
 from typing import Any
 
@@ -74,10 +74,17 @@ class Voting(Playing):
         return Answer(value, np.where(free, low, value), np.where(free, high, value), (low, high))
 
     def smaller(self, given: Run) -> Iterator[Run]:
-        if any(given.outcomes):
-            wrong = (-self.gains(given)).astype(int).tolist()
-            yield replace(given, rows=tuple(map(tuple, wrong)), outcomes=(0,) * len(wrong))
+        def with_outcomes_0(rows: list[list[int]]) -> Run:
+            return replace(given, rows=tuple(map(tuple, rows)), outcomes=(0,) * len(rows))
+
+        wrong = (-self.gains(given)).astype(int).tolist()
+        yield with_outcomes_0(wrong)
+        wrong[-1] = list(given.rows[-1])  # The last round keeps its sides, which matter on a tie.
+        yield with_outcomes_0(wrong)
         yield from super().smaller(given)
+        for turn in range(1, len(wrong) if len(wrong) <= 20 else 0):
+            # Two rounds' mistakes, made in one.
+            yield with_outcomes_0([*wrong[: turn - 1], list(map(max, *wrong[turn - 1 : turn + 1])), *wrong[turn + 1 :]])
 
     def runs(self, part: str, chance: Random) -> Iterator[Run]:
         contest = partial(self._contest, chance)
@@ -129,7 +136,9 @@ class Voting(Playing):
         penalty = float(self.factor(epsilon, -1))
 
         def lead(advice: tuple[int, ...]) -> float:
-            return sum(weight if says else -weight for weight, says in zip(weights, advice, strict=True)) / sum(weights)
+            # `sum` rounds differently from Python 3.12 on, and the inputs must not depend on the version.
+            signed = (weight if says else -weight for weight, says in zip(weights, advice, strict=True))
+            return fsum(signed) / fsum(weights)
 
         for _ in range(rounds):
             splits = [tuple(chance.choices((0, 1), k=experts)) for _ in range(chance.choice((1, 3, 6 + experts // 20)))]
