@@ -1,13 +1,13 @@
 """audit, prove and verify."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .shared import Json, print_json
+from .text import refuse_overwriting
+from .waiting import progress_bar
 
 app = typer.Typer()
 
@@ -34,7 +34,9 @@ def audit(
     from ..checks.audit import documents
     from ..checks.reports.terminal import print_audit
 
-    with _progress_bar() as progress:
+    for source in (*(files or ()), *filter(None, [on])):
+        refuse_overwriting(source, html)
+    with progress_bar("steps") as progress:
         report = documents.audit(
             files or (),
             on=on,
@@ -51,18 +53,6 @@ def audit(
     else:
         print_audit(report, explained=explain)
     raise typer.Exit(report.status)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int, str], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
-    console = Console(stderr=True)
-    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("reading")
-        yield lambda done, count, name: bar.update(task, completed=done, total=count, description=name)
 
 
 # A claim may begin with a minus sign, so what looks like an unknown option is left for CLAIM.

@@ -1,6 +1,7 @@
 """The `regretproof` command. Each command imports its libraries only when it runs."""
 
 import gc
+import os
 import sys
 
 import typer
@@ -23,6 +24,7 @@ for commands in (audit, run, worst_case, games, grade, export):
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads takes longer than most commands do.
     gc.set_threshold(50_000)  # Proofs are millions of small objects that live long, and have few cycles.
     try:
         app()

@@ -36,11 +36,11 @@ def audit(
     checks: bool = True,
     thorough: bool = False,
     timeout: float | None = None,
-    progress: Callable[[int, int, str], None] = lambda done, count, name: None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Audit:
     """Judge each step of these files; with none, of the bundled lectures and theorems.
 
-    `on` is a run to evaluate every step on. `progress` is told the steps done, their number, and the next one's name.
+    `on` is a run to evaluate every step on. `progress` is told the steps done, and their number.
     """
     Clock.started(timeout)
     named = [Path(path) for given in paths for path in ([given] if isinstance(given, str | os.PathLike) else given)]
@@ -55,11 +55,11 @@ def audit(
         steps: list[StepResult] = []
         for document, auditor in zip(documents, auditors, strict=True):
             for step in document.steps.values():
-                progress(len(steps), count, step.name)
                 name = _unused_name(f"{Path(document.file).stem}-{step.name}", taken)
                 with at(step.place):
                     steps.append(auditor.result(step, Path(certificates, f"{name}.json") if certificates else None))
-        progress(count, count, "z3 and hypothesis")
+                if progress is not None:
+                    progress(len(steps), count)
         opinions = pending.wait() if pending else {}
     for (position, name, base), found in opinions.items():
         if position >= 0:

@@ -157,7 +157,12 @@ def _constants(search: _Search, example: Example) -> Iterator[Edit]:
                 for value in (term.value + gap, term.value - gap):
                     yield num(value), f"{show(num(value))} for {show(term)}"
 
-    for edits in (nudged, _factors):
+    def rescaled(term: Term) -> Iterator[tuple[Term, str]]:
+        for position, arg in enumerate(term.args if term.op in ("mul", "div") and term.free else ()):
+            for new, change in _factors(arg) if arg.op == "num" else ():
+                yield make(term.op, *term.args[:position], new, *term.args[position + 1 :]), change
+
+    for edits in (nudged, rescaled, _factors):
         yield from _edited(search.statement, edits)
 
 

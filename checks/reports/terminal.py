@@ -2,8 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rich import box
@@ -14,13 +13,11 @@ from rich.text import Text
 
 from ...proofs.certificates import Example, Proof
 from ...proofs.explaining import explain
-from ...proofs.kernel.printing import show
 from ...proofs.kernel.rules import Theorem
 from ...proofs.kernel.statements import Statement
-from ...proofs.kernel.terms import Term
 from ...proofs.lectures import is_bundled
-from ...reference.numbers import Enclosure, decimal_text
 from ..audit.results import FAILS, HOLDS, Audit, Result, Sides, StepResult
+from .tables import number, table_of
 
 STYLES = {
     "proved": "green",
@@ -30,8 +27,7 @@ STYLES = {
     "bounded": "yellow",
     "unknown": "yellow",
 }
-MOST_ROUNDS, MOST_COLUMNS = 16, 14
-_TABLES = ("advice", "costs", "payoffs", "matrix", "groups", "outcomes", "weights", "mistakes")
+MOST_ROWS, MOST_COLUMNS = 16, 14
 _INDENT = 12
 
 
@@ -56,78 +52,30 @@ def _plain(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def number(value: Any) -> str:
-    if isinstance(value, Enclosure):
-        return f"{decimal_text((value.lower + value.upper) / 2, 8)}..."
-    if isinstance(value, Fraction) and value.numerator.bit_length() + value.denominator.bit_length() > 100:
-        return f"{decimal_text(value, 8)}..."
-    return str(value)
-
-
-def _approximately(value: Any) -> str:
-    return (
-        f"{decimal_text(value, 8)}..." if isinstance(value, Fraction) and value.denominator > 10**4 else number(value)
-    )
-
-
 def _sides(found: Sides) -> str:
     place = "".join(f"{name} = {value}, " for name, value in found.at.items())
-    left, right, slack = map(_approximately, (found.left, found.right, found.slack))
+    left, right, slack = (number(value, 10**4) for value in (found.left, found.right, found.slack))
     return f"{place}left side {left}, right side {right}, slack {slack}"
 
 
-def _run_table(example: Example) -> Iterator[RenderableType]:
-    model, about = example.model, example.statement.about
-    mistakes = example.evaluation.vectors.get("mistake/1", ())
+def _model(example: Example, lead: str) -> Iterator[RenderableType]:
+    # Many experts have long names, so fewer of their columns fit.
+    shown = table_of(example, MOST_ROWS, MOST_COLUMNS if sum(example.model.counts) < 100 else MOST_COLUMNS // 2)
+    if shown.scalars:
+        yield Text(f"{lead} " + ", ".join(f"{name} = {value}" for name, value in shown.scalars.items()))
+    if not shown.rows:
+        return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim", padding=(0, 1, 0, 0))
-    counts = list(model.counts) or [1] * len(model.table[0])
-    firsts = example.evaluation.starts or range(1, len(counts) + 1)
-    names = [
-        str(first) if count == 1 else f"{first}-{first + count - 1}"
-        for first, count in zip(firsts, counts, strict=True)
-    ]
-    extra = [*(["WM"] if mistakes else []), *(["weights after it"] if model.weights else [])]
-    cut = ["..."] * (len(names) > MOST_COLUMNS)
-    for title in ("row" if about == "game" else "round", *names[:MOST_COLUMNS], *cut, *extra):
-        table.add_column(title, justify="left" if title in extra else "right")
-    blocks: list[list[Any]] = []
-    for time, row in enumerate(model.table, 1):
-        cells = [".x"[int(entry.value)] if about == "wm" else _entry(entry) for entry in row[:MOST_COLUMNS]] + cut
-        cells += [("errs" if mistakes[time - 1].value else "right")] if mistakes else []
-        cells += [", ".join(map(_entry, model.weights[time - 1]))] if model.weights else []
-        if blocks and blocks[-1][2] == cells and about != "game":
-            blocks[-1][1] = time
-        else:
-            blocks.append([time, time, cells])
-    for first, last, cells in blocks[:MOST_ROUNDS]:
-        table.add_row(str(first) if first == last else f"{first}-{last}", *cells)
-    what = {"wm": "x marks the experts who are wrong", "mwu": "each expert's payoff", "game": "the matrix"}
-    yield Text(what.get(about, "each expert's cost") + ":", style="dim")
+    about = example.statement.about
+    for title in ("row" if about == "game" else "round", *shown.columns):
+        table.add_column(title, justify="right")
+    table.add_column()
+    for rounds, entries, remark in shown.rows:
+        table.add_row(rounds, *(".x"[int(entry)] if about == "wm" else entry for entry in entries), remark)
+    yield Text(f"{shown.caption}:", style="dim")
     yield table
-    if len(blocks) > MOST_ROUNDS or cut:
+    if shown.is_cut:
         yield Text("The whole run is in the JSON output and in the certificate.", style="dim")
-
-
-def _entry(term: Term) -> str:
-    return _approximately(Fraction(term.value)) if term.op == "num" else show(term)
-
-
-def _model(example: Example, witness: Mapping[str, Any], lead: str) -> Iterator[RenderableType]:
-    values = {name: value for name, value in witness.items() if name not in _TABLES}
-    evaluation = example.evaluation
-    sizes = {name: evaluation.values[name].value for name in ("n", "T") if example.model.counts}
-    totals = [name for name in ("M", "m") if example.statement.about == "wm"]
-    values = sizes | values | {name: evaluation.value(example.statement.theory.totals[name]).value for name in totals}
-    shown = (
-        f"{name} = " + (f"({', '.join(map(number, v))})" if isinstance(v, list) else number(v))
-        for name, v in values.items()
-    )
-    if values or not example.model.table:
-        yield Text(f"{lead} " + (", ".join(shown) or "these constants"))
-    if example.model.table and not all(
-        name in ("epsilon",) or name not in example.statement.theory.symbols for name in example.statement.free
-    ):
-        yield from _run_table(example)
 
 
 def _details(result: Result, scopes: dict[str, int] | None = None) -> Iterator[RenderableType]:
@@ -137,8 +85,8 @@ def _details(result: Result, scopes: dict[str, int] | None = None) -> Iterator[R
             yield Text.assemble(
                 f"with log as {'ln' if base == 'e' else 'log2'}: ", (reading.verdict, STYLES[reading.verdict])
             )
-    if isinstance(result.evidence, Example) and result.witness is not None:
-        yield from _model(result.evidence, result.witness, f"{result.claim} fails at" if result.readings else "at")
+    if isinstance(result.evidence, Example):
+        yield from _model(result.evidence, f"{result.claim} fails at" if result.readings else "at")
         yield from (Text(_sides(found)) for found in result.sides)
     yield from (Text(note, style="yellow") for note in result.notes)
     repairs: Any = result.repairs
@@ -240,8 +188,8 @@ def _print_step(out: Console, step: StepResult, scopes: dict[str, int], explaine
                 style="dim" if step.follows and not inherited else "yellow",
             )
         )
-    if is_gap and isinstance(step.follows_evidence, Example) and step.countermodel is not None:
-        items += _model(step.follows_evidence, step.countermodel, "what it cites holds, and it fails, at")
+    if is_gap and isinstance(step.follows_evidence, Example):
+        items += _model(step.follows_evidence, "what it cites holds, and it fails, at")
     items += (
         Text.assemble(("sympy: ", "cyan"), line.claim, (f"   ({line.reason})", "dim")) for line in step.derivation
     )

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from lark import Token, Tree
 
 from ..kernel.terms import Term
-from .syntax import Node, core, kind
+from .syntax import FUNCTIONS, RANGED, Node, core, kind
 
 #: For each parameter: the pattern's own index expression, such as t+1, and what stands in its place.
 Matches: TypeAlias = list[tuple[str, Node, Node]]
@@ -76,3 +76,15 @@ def names_in(node: Node) -> list[str]:
 def spelling(node: Node) -> str:
     """The letters and digits of a subscript that is part of a name, as in L_{best} or x_1."""
     return "".join(token for token in _tokens(node) if token.type in ("NAME", "DIGIT", "NUMBER"))
+
+
+def with_whole_exponents(items: Sequence[Node]) -> list[Node]:
+    """The grammar ends the exponent of `a^ln(x)` at `ln`. Give it the brackets that follow."""
+    row: list[Node] = []
+    for item in items:
+        power = script(row[-1], "sup") if row and kind(item) == "factor" else None
+        if power and kind(item.children[0]) == "group" and core(power.children[-1]) in (*FUNCTIONS, *RANGED):
+            row[-1] = Tree("factor", [row[-1].children[0], Tree("sup", [*power.children, item])])
+        else:
+            row.append(item)
+    return row

@@ -16,7 +16,7 @@ from ..kernel.polynomials import constant, normal
 from ..kernel.printing import show
 from ..kernel.terms import ONE, Symbol, Term, base_name, exp, ln, make, num, substitute, symbol, var
 from ..kernel.theories import COLUMN, EXPERT, ROUND, ROW, theory
-from .notation import Notation, names_in, script, spelling
+from .notation import Notation, names_in, script, spelling, with_whole_exponents
 from .syntax import FUNCTIONS, RANGED, WORDS, Node, core, kind, unsupported
 
 DEEPEST_TERM = 90
@@ -97,6 +97,7 @@ class Reader:
 
     def _row(self, items: Sequence[Node]) -> Term:
         """Factors side by side, or joined by * and /."""
+        items = items if self.latex else with_whole_exponents(items)
         result, rest = self._operand(items)
         divided = False
         while rest:

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd, lcm
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from flint import fmpz_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 
 from ..kernel.errors import spend
 from ..kernel.polynomials import Monomial, Poly, atomic, constant, inverse, normal, product
 from ..kernel.terms import BINDERS, Rational, Term, exp, ln, make
+
+IntegerPoly: TypeAlias = dict[tuple[int, ...], int]
 
 HIGHEST_DEGREE = 60
 ANALYTIC = ("exp", "ln", "div", "sqrt")
@@ -130,13 +132,7 @@ def _factored(term: Term) -> Factored:
         )
         for row, c in zip(rows, poly.terms.values(), strict=True)
     }
-    if max(map(max, table)) > HIGHEST_DEGREE or len(rows) == 1:
-        content = gcd(*table.values())
-        parts = [({key: c // content for key, c in table.items()}, 1)] if len(rows) > 1 else []
-        content = content if parts else next(iter(table.values()))
-    else:
-        whole, found = fmpz_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(table).factor()
-        content, parts = int(whole), [({key: int(c) for key, c in part.to_dict().items()}, int(k)) for part, k in found]
+    content, parts = _over_the_integers(table, len(atoms))
 
     def monomial(key: tuple[int, ...]) -> Poly:
         return product(atomic(atom, step * int(k)) for atom, step, k in zip(atoms, steps, key, strict=True) if k)
@@ -148,6 +144,17 @@ def _factored(term: Term) -> Factored:
     shared = [(atom, low) for atom, low in zip(atoms, least, strict=True) if low]
     unit = product([constant(Fraction(int(content), scale)), *(atomic(*p) for p in shared if _always_positive(p[0]))])
     return Factored(unit, (*((atomic(atom), int(low)) for atom, low in shared if not _always_positive(atom)), *factors))
+
+
+def _over_the_integers(table: IntegerPoly, variables: int) -> tuple[int, list[tuple[IntegerPoly, int]]]:
+    if len(table) == 1:
+        return next(iter(table.values())), []
+    if max(map(max, table)) > HIGHEST_DEGREE:
+        content = gcd(*table.values())
+        return content, [({key: c // content for key, c in table.items()}, 1)]
+    # The factors are integral either way, but python-flint's fmpz_mpoly overflows in sorting long ones.
+    whole, found = fmpq_mpoly_ctx.get(("x", variables), "lex").from_dict(table).factor()
+    return int(whole), [({key: int(c) for key, c in part.to_dict().items()}, int(k)) for part, k in found]
 
 
 def numerator(poly: Poly) -> Poly:

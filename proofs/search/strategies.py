@@ -356,7 +356,8 @@ def by_contraposition(context: Context, poly: Poly, strict: bool, depth: int) ->
     """Suppose that the goal fails, and show that an awkward assumption does too."""
     names, goal = set(unknowns(poly)), sign_formula(poly, strict)
     sources = [s for s in context.sources if s.conclusion.op in RELATIONS and s.conclusion.op != "eq"]
-    awkward = [s for s in sources if fact(s).poly.term.depth > 3 and names.intersection(unknowns(fact(s).poly))]
+    curved = [s for s in sources if fact(s).poly.term.depth > 3 or not all(map(is_unknown, fact(s).poly.atoms()))]
+    awkward = [s for s in curved if names.intersection(unknowns(fact(s).poly))]
     denial = rules.assume(sign_formula(-poly, not strict))
     for source in awkward[-2:] if len(context.sources) < 16 else ():
         key = "without", source, denial.conclusion

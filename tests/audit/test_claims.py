@@ -4,6 +4,7 @@ import pytest
 from regretproof import BadInput, prove, verify
 from regretproof.checks.audit import deciding
 from regretproof.proofs.explaining import explain
+from regretproof.proofs.proving import Attempt
 
 
 def test_a_bare_log_is_tried_in_both_bases(tmp_path):
@@ -20,6 +21,15 @@ def test_a_bare_log_is_tried_in_both_bases(tmp_path):
 @pytest.mark.parametrize("claim", ["x/x = 1", "0*ln(x) = 0", "sqrt(x)^2 = x"])
 def test_a_term_without_a_value_is_not_cancelled_away(claim):
     assert prove(claim).verdict == "undefined"
+
+
+def test_long_coefficients_do_not_upset_the_factoring():
+    assert prove("(x^2 - 2)^2*(x - 10^30)^2*(x + 10^31)^2 >= -10^(-40)*(x - 10^30)^2").verdict == "proved"
+
+
+def test_a_function_may_be_an_exponent():
+    assert prove("w[T,i] = (1 - epsilon)^sum(wrong[t,i], t, 1, T)", about="wm").verdict == "proved"
+    assert prove("e^-ln(x)*x = 1", ["x > 0"]).verdict == "proved"
 
 
 def test_an_earlier_assumption_guards_a_later_one():
@@ -91,7 +101,10 @@ def test_a_timeout_only_leaves_a_claim_undecided():
 
 
 def test_without_a_proof_z3_gives_bounded_and_advice(monkeypatch):
-    monkeypatch.setattr(deciding.Clock, "prove", lambda *_: None)
+    search = Attempt._search
+    monkeypatch.setattr(
+        Attempt, "_search", lambda self, goal, is_claim, _: None if is_claim else search(self, goal, False, False)
+    )
     monkeypatch.setattr(deciding.Clock, "refute", lambda *_: None)
     result = prove("W[T] <= n", about="wm")
     assert result.verdict == "bounded" and "Tried" in result.notes[0] and "steps" in result.notes[-1]
