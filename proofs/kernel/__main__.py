@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from .certificate import check, parse
+from .certificate import MOST_BYTES, check, parse
 from .errors import Invalid
 
 
@@ -14,7 +14,8 @@ def main(paths: list[str]) -> int:
     status = 0
     for path in paths:
         try:
-            checked = check(parse(Path(path).read_bytes()))
+            with Path(path).open("rb") as file:
+                checked = check(parse(file.read(MOST_BYTES + 1)))
         except OSError as error:
             print(f"{path}: {error.strerror}", file=sys.stderr)
             status = 2

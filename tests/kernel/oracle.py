@@ -81,6 +81,8 @@ def value(term, world, strict=False):
     if op in ("add", "mul"):
         return reduce(lambda a, b: settled(a + b if op == "add" else a * b), args)
     if op == "pow":
+        if strict and args == [0, 0] and term.args[1].args and not term.args[1].free:
+            raise Unsure  # Whether the exponent counts as a literal 0 depends on its normal form.
         return ONE if args[1] == 0 and not term.args[1].free else power(*args, strict)
     if op in ("ln", "log2"):
         return settled(mp.log(args[0], 2 if op == "log2" else mp.e)) if args[0] > 0 else convention(strict)
