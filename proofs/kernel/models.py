@@ -9,9 +9,10 @@ from itertools import accumulate
 from typing import TypeAlias
 
 from .errors import Invalid, spend
+from .polynomials import normal
 from .printing import show
 from .statements import Statement, is_literal_integer
-from .terms import ONE, RANGED, ZERO, Symbol, Term, as_every, num, subterms
+from .terms import FORMULAS, ONE, RANGED, ZERO, Symbol, Term, as_every, num, subterms
 from .theories import ALGORITHMS, EXPERT, V_C, V_R, W, theory
 from .values import Arithmetic, Undefined
 
@@ -70,8 +71,10 @@ class Evaluation:
     def _load(self) -> None:
         model, statement = self.model, self.statement
         entries = {entry for row in (*model.table, *model.weights, *model.vectors.values()) for entry in row}
-        if any(term.free for term in (*entries, *model.values.values())):
+        if any(term.free or term.op in FORMULAS for term in (*entries, *model.values.values())):
             raise Invalid("a model's values must be closed terms")
+        if any("/" in name for name in model.values) or not all(name.endswith("/1") for name in model.vectors):
+            raise Invalid("a model gives values to variables, and vectors to families with one index")
         given = set(self.symbols) - {"epsilon", "best", "x_star/1", "y_star/1"}
         if clash := (given | {item.head.name for item in statement.definitions}) & {*model.values, *model.vectors}:
             raise Invalid(f"the model may not choose {min(clash)}")
@@ -102,6 +105,7 @@ class Evaluation:
         model, statement, arithmetic = self.model, self.statement, self.arithmetic
         if len(model.counts) != len(self.table[0]) or min(model.counts) < 1:
             raise Invalid("each column of the table needs a positive count of experts")
+        spend(len(model.counts) * max(model.counts).bit_length() >> 9)
         *self.starts, after = accumulate(model.counts, initial=1)
         self.values |= {"n": num(after - 1), "T": num(len(self.table))}
         name, least, _ = ALGORITHMS[statement.about]
@@ -154,6 +158,7 @@ class Evaluation:
 
     def _weight(self, time: int, counts: Sequence[int]) -> Term:
         """The sum of the groups' weights after a round, each taken so many times."""
+        spend(len(counts) // 8)
         copies: dict[Term, int] = {}
         for weight, count in zip(self.weights[time], counts, strict=True):
             copies[weight] = copies.get(weight, 0) + count
@@ -167,6 +172,7 @@ class Evaluation:
             raise Invalid(f"the model does not satisfy {show(formula)}")
 
     def holds(self, formula: Term, scope: Scope | None = None) -> bool:
+        spend(1)
         scope, args = scope or {}, formula.args
         if formula.op in _ACCEPTS:
             return self.arithmetic.compare(*(self.value(arg, scope) for arg in args)) in _ACCEPTS[formula.op]
@@ -177,12 +183,14 @@ class Evaluation:
         if (ranged := as_every(formula)) is None:
             raise Invalid(f"{show(formula)} has infinitely many cases, so it cannot be evaluated")
         index, first, last, body = ranged
+        if any(self.arithmetic.whole(self.value(bound, scope)) is None for bound in (first, last)):
+            raise Invalid(f"the ends of the range of {index.name} are not integers, so it is not evaluated")
         return all(self.holds(body, inner) for inner, _ in self._cases(index.name, body, first, last, scope))
 
     def value(self, term: Term, scope: Scope | None = None) -> Term:
         if term.op == "num":
             return term
-        spend(1)
+        spend(1 + len(term.free) // 8)
         scope = scope or {}
         if term.op == "var" and term.name in scope:
             return scope[term.name]
@@ -195,10 +203,11 @@ class Evaluation:
         arithmetic = self.arithmetic
         if term.op in RANGED:
             return self._ranged(term, scope)
+        spend(len(term.args) // 8)
         args = [self.value(arg, scope) for arg in term.args]
         if term.op == "var":
             return self._lookup(term, args)
-        if term.op == "pow" and args[1] is ZERO and is_literal_integer(term.args[1]):
+        if term.op == "pow" and is_literal_integer(term.args[1]) and not normal(term.args[1]).terms:
             return ONE
         return arithmetic.apply(term.op, *args)
 
@@ -213,7 +222,7 @@ class Evaluation:
         everyone = self.starts and (low, high) == (1, self.values["n"].value)
         if everyone and only_an_expert(name, body, self.statement.about):
             return [({**scope, name: num(k)}, count) for k, count in zip(self.starts, self.model.counts, strict=True)]
-        spend(max(high - low, 0))
+        spend(max(high - low, 0) * (4 + len(scope) // 2))
         return [({**scope, name: num(k)}, 1) for k in range(low, high + 1)]
 
     def _ranged(self, term: Term, scope: Scope) -> Term:
@@ -242,6 +251,8 @@ class Evaluation:
             return self.value(self.statement.theory.totals[name])
         if name not in self.symbols and name not in self.vectors:
             return self._defined(term, args)
+        if name not in self.symbols and self.arithmetic.whole(args[0]) is None:
+            raise Invalid(f"the model gives no value to {show(term)}")
         at = [self._integer(arg) for arg in args]
         for index, (first, last) in zip(at, self.symbols.get(name, ()), strict=False):
             if not self.value(first).value <= index <= self.value(last).value:
@@ -260,6 +271,7 @@ class Evaluation:
         return self.weights[time][group] if name == "w/2" else self.table[time - 1][group]
 
     def _defined(self, term: Term, args: list[Term]) -> Term:
+        spend(len(self.statement.definitions) // 8)
         for definition in self.statement.definitions:
             if definition.head.name != term.name or (definition.is_start and self.arithmetic.sign(args[0])):
                 continue

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import ceil, prod
 
-from .errors import Invalid, Unsettled, spend
+from .errors import Invalid, Unsettled, spend, spend_on_numbers
 from .intervals import Enclosures
 from .polynomials import LARGEST_POWER, Poly, add, bits, normal, product
 from .printing import show
@@ -113,6 +113,7 @@ class Arithmetic:
 
     def compare(self, left: Term, right: Term) -> int:
         if left.op == right.op == "num":
+            spend_on_numbers(min(bits(left.value), bits(right.value)) // 4)
             return (left.value > right.value) - (left.value < right.value)
         return 0 if left is right else self.sign(left - right)
 
