@@ -9,10 +9,13 @@ from .indexed.setting import frame_for
 from .indexed.solver import prove
 from .indexed.standard import by_closed_weights, by_standard_bounds
 from .kernel.errors import Exhausted, Invalid, budget
+from .kernel.polynomials import comparison, normal
 from .kernel.rules import Theorem
 from .kernel.statements import Goal, Statement
 from .kernel.terms import Term, subterms
 from .search.context import OutOfTime, log
+from .search.deduction import combined, fact, square
+from .search.multipliers import multipliers
 
 #: Work for a first attempt, and for a thorough one. A unit takes a few microseconds.
 SHORT, LONG = 400_000, 3_000_000
@@ -57,7 +60,7 @@ class Attempt:
         frame = self._frames[goal.given]
         is_flat = formula.op not in QUANTIFIED and not any(part.name and part.args for part in subterms(formula))
         if is_flat and not frame.stated and statement.about == "none":
-            return frame.evident(formula) or frame.context.prove(formula)
+            return frame.evident(formula) or _by_written_squares(frame, formula) or frame.context.prove(formula)
         if not is_claim:
             return prove(frame, formula, range(len(LEVELS) if thorough else 2))
         if (key := ("claim", formula)) not in frame.memo:
@@ -68,3 +71,14 @@ class Attempt:
         if found is None and frame.is_run and not statement.without:
             found = by_standard_bounds(frame, formula) or by_closed_weights(frame, goal)
         return found or (prove(frame, formula, range(len(early), len(LEVELS))) if thorough else None)
+
+
+def _by_written_squares(frame: Frame, formula: Term) -> Theorem | None:
+    """Multiplying out hides the squares that the author wrote."""
+    powers = [part.args for part in subterms(formula) if part.op == "pow" and part.args[0].op in ("add", "sub")]
+    squares = [square(normal(base) ** (int(k.value) // 2)) for base, k in powers if k.value in (2, 4, 6, 8)]
+    if not squares or formula.op in ("eq", "integer"):
+        return None
+    relation, poly = comparison(formula)
+    weights = multipliers(poly, relation == "lt", [(fact(known).poly, False) for known in squares])
+    return combined(formula, [(weight, squares[k : k + 1]) for k, weight in weights.items()]) if weights else None

@@ -13,21 +13,22 @@ from ...proofs.kernel.theories import ALGORITHMS, epsilon
 from ...proofs.proving import SHORT, Attempt
 from ...reference.errors import BadInput
 from ..counterexamples import find_instance
-from .deciding import evaluated
+from .deciding import Clock, evaluated
 
 _DENIALS = {"le": ("gt",), "lt": ("ge",), "ge": ("lt",), "gt": ("le",), "eq": ("lt", "gt")}
 _TRUE = (le(0, 0),)
 _SIZES = (1, 2, 3, 10, 100, 1000)
 
 
-def caveats(statement: Statement) -> list[str]:
+def caveats(statement: Statement, clock: Clock) -> list[str]:
     """What a reader should know about the assumptions. Raises BadInput if they contradict each other."""
-    return list(_caveats(replace(statement, claim=_TRUE, premises=(), without=()))) if statement.assume else []
+    bare = replace(statement, claim=_TRUE, premises=(), without=())
+    return list(_caveats(bare, clock)) if statement.assume else []
 
 
 @lru_cache(maxsize=1024)
-def _caveats(bare: Statement) -> tuple[str, ...]:
-    if find_instance(bare) is not None:
+def _caveats(bare: Statement, clock: Clock) -> tuple[str, ...]:
+    if find_instance(bare, deadline=clock.deadline) is not None:
         return tuple(_excluded_sizes(bare))
     for position in reversed(range(len(bare.assume))):
         others, (_, ranges, formula) = (
@@ -37,7 +38,7 @@ def _caveats(bare: Statement) -> tuple[str, ...]:
         # An assumption on every round and expert must hold of the first.
         formula = substitute(formula, dict.fromkeys(prefix(bare.assume[position])[0], ONE)) if ranges else formula
         for denial in _DENIALS.get(formula.op, ()):
-            if Attempt(replace(bare, claim=(make(denial, *formula.args),), assume=others)).run(SHORT):
+            if clock.prove(Attempt(replace(bare, claim=(make(denial, *formula.args),), assume=others)), SHORT):
                 raise BadInput(_contradiction(bare, bare.assume[position], others))
     return ("No values that meet the assumptions were found, so they may contradict each other.",)
 

@@ -40,7 +40,7 @@ def prove(
     clock, reading = Clock.started(timeout), read_claim(claim, assume, integers, about, update)
     decisions = {}
     for base in bases_of(reading):
-        notes = caveats(reading(base))
+        notes = caveats(reading(base), clock)
         decisions[base] = decision = decide(reading(base), clock)
         decision.notes += notes
         if checks and not decision.checks:

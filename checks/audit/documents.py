@@ -48,7 +48,7 @@ def audit(
     documents = [read_document(path) for path in files]
     run = None if on is None else GivenRun(Path(on), epsilon)
     for document in documents:
-        check_input(document)
+        check_input(document, timeout)
     auditors = [_Auditor(run, timeout) for _ in documents]
     count, taken = sum(len(document.steps) for document in documents), set[str]()
     with in_the_background(Request(files, timeout, not named, thorough)) if checks else nullcontext() as pending:

@@ -7,6 +7,7 @@ from ...proofs.kernel.statements import Statement
 from ...proofs.kernel.terms import le
 from ...proofs.language.documents import Document, at, read_proof
 from .assumptions import caveats
+from .deciding import Clock
 
 NOTES = (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd")
 
@@ -19,7 +20,7 @@ def read_document(path: Path) -> Document:
     return read_notes(path)
 
 
-def check_input(document: Document) -> None:
+def check_input(document: Document, timeout: float | None) -> None:
     """A contradiction is laid at the line of the assumption that brings it in."""
     for place, scope in document.settings:
         assumed = tuple(formula for reading in scope.assumptions for formula in reading("e"))
@@ -27,7 +28,7 @@ def check_input(document: Document) -> None:
         if not scope.supposing and own.isdisjoint(scope.families):
             with at(place):
                 integers = tuple(name for name in scope.integers if name in own)
-                caveats(Statement((le(0, 0),), assumed, integers, scope.about))
+                caveats(Statement((le(0, 0),), assumed, integers, scope.about), Clock.started(timeout))
     for step in document.steps.values():
         with at(step.place):
             inference(step, "e", step.cites or ())

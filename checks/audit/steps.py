@@ -65,7 +65,7 @@ class _Route:
 
 def judge(step: Step, base: str, earlier: Mapping[Step, Judgement], clock: Clock) -> Judgement:
     statement = step.statement(base)
-    notes = [] if step.scope.supposing else caveats(statement)
+    notes = [] if step.scope.supposing else caveats(statement, clock)
     route = None if step.cites is None else _Route(step, base, inference(step, base, step.cites), earlier, clock)
 
     def with_help(units: int) -> Proof | None:

@@ -4,20 +4,21 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import permutations
 
+from ..kernel import rules
 from ..kernel.polynomials import Poly, atomic, comparison, constant, inverse, normal
 from ..kernel.rules import Theorem
-from ..kernel.terms import Term, le, ln
+from ..kernel.terms import ZERO, Lambda, Term, integer, le, ln, make
 from ..kernel.theories import EXPERT, W, best, n
 from ..search.algebra import all_atoms, is_unknown, unknowns, with_value
 from ..search.analysis import derivative, is_smooth
 from ..search.context import SIDE
-from ..search.deduction import Fact, fact, given, restated, sign_formula
+from ..search.deduction import Fact, fact, given, law, restated, sign_formula
 from ..search.lemmas import increasing, lemma
 from ..search.rewriting import without_denominators
 from .frames import Frame
 from .instances import Bearing, indices_in_play
 from .meanings import at_any_index, distributions
-from .quantifiers import instance, is_plain, quotient_by, span_of, sum_poly, summand, summed, term_below_sum
+from .quantifiers import everywhere, instance, is_plain, quotient_by, span_of, sum_poly, summand, summed, term_below_sum
 from .weights import weight_lemmas
 
 #: Proves 0 <= polynomial in a frame, by the search for reals alone.
@@ -153,6 +154,25 @@ def _lines(frame: Frame, atom: Term, ground: Ground) -> Iterator[Theorem]:
                 if pointwise := ground(inner, gap * atomic(weight)):
                     yield summed(index, span_of(atom), pointwise)
                     break
+
+
+def counts(frame: Frame, poly: Poly) -> Iterator[Theorem]:
+    """A sum of integers is an integer, by induction on its last index."""
+    for atom in [x for x in unknowns(poly) if x.op == "sum"]:
+        inner, index, body = at_any_index(frame, atom)
+        if (whole := inner.evident(integer(body.term))) is None:
+            continue
+        (first, last), f = span_of(atom), summand(atom)
+        partial_sum = Lambda((index.name,), make("sum", f.body, first, index, name=atom.name))
+        empty = instance(law("sum_empty", f, first, first - 1), (), frame.evident)
+        base = given(law("integer_congruence", *empty.conclusion.args), empty, rules.integral(ZERO, ()))
+        split, held = instance(law("sum_last", f, first, index), (), inner.evident), integer(partial_sum(index - 1))
+        if is_plain(split) and (start := frame.evident(integer(first - 1))):
+            grown = rules.integral(split.conclusion.args[1], (rules.assume(held), whole))
+            step = rules.discharge(held, given(law("integer_congruence", *split.conclusion.args), split, grown))
+            induction = rules.induct(index.name, integer(partial_sum(index)), first - 1, last)
+            always = given(induction, start, base, everywhere(index, (first, last), step))
+            yield from filter(is_plain, [instance(always, [last], frame.evident)])
 
 
 def comparisons_of_sums(frame: Frame, polys: list[Poly], ground: Ground) -> Iterator[Theorem]:

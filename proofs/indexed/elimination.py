@@ -1,17 +1,18 @@
 """Changing a goal for one that implies it: rewritten, between logarithms, or less a multiple of a fact."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 from itertools import count
 from typing import TypeAlias
 
 from ..kernel.polynomials import Poly, atomic, normal
 from ..kernel.rules import Theorem
-from ..kernel.terms import ln
+from ..kernel.terms import exp, ln
 from ..search.algebra import as_linear, unknowns
 from ..search.context import SIDE
 from ..search.deduction import Fact, absurd, combined, fact, given, restated, sign_formula
-from ..search.lemmas import from_logs
+from ..search.lemmas import from_logs, increasing
 from ..search.rewriting import without_denominators
 from . import bounds
 from .frames import Frame
@@ -70,6 +71,17 @@ def in_logarithms(frame: Frame, poly: Poly, strict: bool, onward: Onward) -> The
     if (sides := bounds.two_sides(frame, poly)) and (positive := frame.context.show(sides[0], True, SIDE)):
         logs = onward(normal(ln(sides[0].term) - ln(sides[1].term)), strict)
         return logs and given(from_logs(sides[1].term, sides[0].term, strict), positive, logs)
+    return None
+
+
+def out_of_logarithms(frame: Frame, poly: Poly, strict: bool, onward: Onward) -> Theorem | None:
+    """An upper bound on ln W as one on W, which is a sum."""
+    for atom in poly.atoms():
+        parts = as_linear(poly, atom) if atom.op == "ln" and atom.args[0].name == "W/1" else None
+        if parts and parts[0].constant is not None and parts[0].leading < 0:
+            total, most = atom.args[0], exp(parts[1].scaled(-1 / Fraction(parts[0].leading)).term)
+            positive, found = frame.context.show(normal(total), True, 0), onward(normal(most - total), strict)
+            return positive and found and given(increasing("ln", total, most, strict), positive, found)
     return None
 
 

@@ -23,14 +23,15 @@ LEVELS: tuple[tuple[int, tuple[int, ...], int], ...] = (
 
 def over_the_reals(frame: Frame, poly: Poly, facts: Sequence[Theorem] = ()) -> Context:
     """A context with only what bears on the polynomial and these facts: a small one is searched far better."""
-    wanted = {x for part in (poly, *(comparison(known.conclusion)[1] for known in facts)) for x in unknowns(part)}
+    quantities = (comparison(known.conclusion)[1] for known in facts if known.conclusion.op != "integer")
+    wanted = {x for part in (poly, *quantities) for x in unknowns(part)}
 
     def bears(part: Poly) -> bool:
         return all(x in wanted or frame.is_parameter(x) for x in unknowns(part))
 
     whole = [theorem for term, theorem in frame.context.integers.items() if bears(normal(term))]
     own = [known.theorem for known in frame.context.facts if bears(known.poly)]
-    equations_first = sorted(facts, key=lambda known: known.conclusion.op != "eq")
+    equations_first = sorted(facts, key=lambda known: known.conclusion.op not in ("integer", "eq"))
     return frame.root.extended([*whole, *own, *equations_first])
 
 
@@ -55,6 +56,8 @@ def with_facts(frame: Frame, poly: Poly, strict: bool, near: Bearing, level: int
     if level:
         polys = [poly, *(comparison(known.conclusion)[1] for known in options[1])]
         options.append([*options[1], *bounds.comparisons_of_sums(frame, polys, partial(ground, level=level))])
+        if options[1] and not frame.is_inner:
+            options.append([*bounds.counts(frame, poly), *options[1]])
     for facts in dict.fromkeys(map(tuple, options)):
         yield ground(frame, poly, strict, facts, level=level) if facts else None
         yield ground(frame, poly, strict, (*tuning, *facts), level=level) if tuning else None

@@ -14,7 +14,7 @@ from ..search.algebra import unknowns
 from ..search.context import SIDE, check_time, within_budget
 from ..search.deduction import Fact, combined, fact, given, joined, law, restated, sign_formula
 from . import bounds
-from .elimination import by_chaining, eliminating, in_logarithms, in_own_terms
+from .elimination import by_chaining, eliminating, in_logarithms, in_own_terms, out_of_logarithms
 from .frames import Frame
 from .gathering import gatherings, is_base
 from .induction import by_induction, potentials
@@ -132,6 +132,8 @@ class Search:
                 yield eliminating(
                     frame, known, poly, strict, partial(self._onward, frame, depth - 1, (*used, known.poly.term))
                 )
+        if depth and not used and not frame.rounds:
+            yield out_of_logarithms(frame, poly, strict, partial(self._by_gathering, frame, depth=depth))
         yield by_induction(frame, poly, strict, deeper, assuming=True) if inducts and depth and not used else None
 
     def _onward(self, frame: Frame, depth: int, used: tuple[Term, ...], poly: Poly, strict: bool) -> Theorem | None:

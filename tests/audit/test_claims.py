@@ -24,7 +24,11 @@ def test_a_term_without_a_value_is_not_cancelled_away(claim):
 
 
 def test_long_coefficients_do_not_upset_the_factoring():
-    assert prove("(x^2 - 2)^2*(x - 10^30)^2*(x + 10^31)^2 >= -10^(-40)*(x - 10^30)^2").verdict == "proved"
+    assert prove("(x - 10^30)*(x + 10^31) <= 0", ["0 <= x <= 1"]).verdict == "proved"
+
+
+def test_squares_are_used_as_they_are_written():
+    assert prove("(x^2 - y*z)^2 + (x*y - 3*z + 1)^2 + (y - z^3)^4 >= -10^(-40)").verdict == "proved"
 
 
 def test_a_function_may_be_an_exponent():
