@@ -63,6 +63,7 @@ def audit(
 def prove(
     claim: Annotated[str, typer.Argument(help="A comparison, in plain syntax or LaTeX.")],
     assume: Annotated[list[str] | None, typer.Option(metavar="A", help="An assumption; may be repeated.")] = None,
+    when: Annotated[list[str] | None, typer.Option(metavar="A", help="One on the claim's own t or i alone.")] = None,
     integer: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable that is an integer.")] = None,
     about: Annotated[str | None, typer.Option(metavar="ALGORITHM", help="wm, rwm, hedge, mwu or game.")] = None,
     update: Annotated[str | None, typer.Option(metavar="RULE", help="Your own factor for rwm or mwu.")] = None,
@@ -80,6 +81,7 @@ def prove(
         assume or (),
         integer or (),
         about,
+        when=when or (),
         update=update,
         certificate=certificate,
         checks=checks,

@@ -25,6 +25,7 @@ def prove(
     integers: Iterable[str] = (),
     about: str | None = None,
     *,
+    when: Iterable[str] = (),
     update: str | None = None,
     certificate: str | os.PathLike[str] | None = None,
     checks: bool = False,
@@ -37,7 +38,7 @@ def prove(
     >>> prove("exp(x) > 1 + x").witness
     {'x': Fraction(0, 1)}
     """
-    clock, reading = Clock.started(timeout), read_claim(claim, assume, integers, about, update)
+    clock, reading = Clock.started(timeout), read_claim(claim, assume, integers, about, update, when)
     decisions = {}
     for base in bases_of(reading):
         notes = caveats(reading(base), clock)
@@ -49,25 +50,29 @@ def prove(
 
 
 def read_claim(
-    claim: str, assume: Iterable[str], integers: Iterable[str], about: str | None, update: str | None
+    claim: str,
+    assume: Iterable[str],
+    integers: Iterable[str],
+    about: str | None,
+    update: str | None,
+    when: Iterable[str] = (),
 ) -> Reading[Statement]:
-    assumptions, names = ([texts] if isinstance(texts, str) else list(texts) for texts in (assume, integers))
-    if strange := [text for text in (claim, *assumptions, *names) if not isinstance(text, str)]:
+    assumed, names, own = ([texts] if isinstance(texts, str) else list(texts) for texts in (assume, integers, when))
+    if strange := [text for text in (claim, *assumed, *names, *own) if not isinstance(text, str)]:
         raise BadInput(f"claims, assumptions and names are given as text, not as {type(strange[0]).__name__}")
     scope = Scope().speaking_about(about or "none")
     scope = scope if update is None else scope.updating(update)
     for name in names:
         scope = scope.declaring(name, whole=True)
-    # An index that the claim leaves free is the claim's own. Any other stands for every round, or every expert.
-    own = frozenset().union(*(part.free for part in scope.comparisons(claim)("e")))
-    texts = [text for assumption in assumptions for text in conditions(assumption)]
-    indices = [
-        {name for part in scope.comparisons(text)("e") for name in part.free} & set(scope.theory.indices)
-        for text in texts
-    ]
-    for text, used in zip(texts, indices, strict=True):
-        scope = scope.assuming(text) if used and not used <= own else scope
-    return scope.statement(claim, [text for text, used in zip(texts, indices, strict=True) if used <= own])
+    limits = []
+    for text in (text for assumption in assumed for text in conditions(assumption)):
+        # `t < T` cannot be meant of every round, so it limits the claim's own t.
+        free = frozenset().union(*(part.free for part in scope.comparisons(text)("e")))
+        if free.intersection(scope.theory.indices) and not any("/" in name for name in free):
+            limits.append(text)
+        else:
+            scope = scope.assuming(text)
+    return scope.statement(claim, [*limits, *(text for condition in own for text in conditions(condition))])
 
 
 def bases_of(*readings: Reading[Statement]) -> tuple[str, ...]:

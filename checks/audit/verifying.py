@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...proofs.kernel.certificate import MOST_BYTES, Checked, check, parse
 from ...proofs.kernel.errors import Invalid
+from ...proofs.kernel.printing import symbol_text
 from ...reference.errors import BadInput
 from ...reference.files.output import PYTHON_ONLY
 
@@ -26,6 +27,8 @@ class Verification:
     premises: list[str] = field(default_factory=list)
     #: The algorithm's rules that the statement does not rely on.
     without: list[str] = field(default_factory=list)
+    #: The names that the statement leaves free, and that its theory gives no meaning.
+    variables: list[str] = field(default_factory=list)
     checked: Checked | None = field(default=None, metadata=PYTHON_ONLY, repr=False)
 
     def __bool__(self) -> bool:
@@ -42,4 +45,5 @@ def verify(path: str | os.PathLike[str]) -> Verification:
         checked = check(parse(content))
     except Invalid as error:
         return Verification(False, str(error))
-    return Verification(True, None, checked.kind, checked.verdict, **checked.text, checked=checked)
+    variables = list(map(symbol_text, checked.statement.variables)) if checked.statement else []
+    return Verification(True, None, checked.kind, checked.verdict, **checked.text, variables=variables, checked=checked)

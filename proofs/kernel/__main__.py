@@ -1,5 +1,6 @@
 """python -S -m kernel CERTIFICATE.json...: check each certificate, and print what it establishes."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -28,4 +29,5 @@ def main(paths: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # Looking for cycles among so many small objects would take a third of the time.
     sys.exit(main(sys.argv[1:]))

@@ -31,8 +31,9 @@ def multipliers(goal: Poly, strict: bool, columns: Sequence[tuple[Poly, bool]]) 
     matrix[-1, :-1] = [strict and columns[k][1] for k in usable]
     if not np.isfinite(matrix).all() or (weights := _solve(matrix, strict)) is None:
         return None
-    support = [k for k, weight in zip(usable, weights[:-1], strict=True) if weight > 0]
-    guess = [weight / weights[-1] for weight in weights[:-1] if weight > 0]
+    # The constant always takes part, as what is left for it may be too small for floats.
+    chosen = {k: weight for k, weight in zip(usable, weights[:-1], strict=True) if weight > 0 or k == len(columns) - 1}
+    support, guess = list(chosen), [max(weight, 0) / weights[-1] for weight in chosen.values()]
     exact = _exact([columns[k][0] for k in support], goal, guess, list(rows))
     if exact is None or min(exact, default=0) < 0:
         return None
@@ -61,12 +62,8 @@ def _solver() -> Any:
     import highspy
 
     solver = highspy.Highs()
-    for option, value in (
-        ("output_flag", False),
-        ("presolve", "off"),
-        ("threads", 1),
-        ("simplex_iteration_limit", 3000),
-    ):
+    # The number of threads is left alone: HiGHS fails if two solvers in one process ask for different numbers.
+    for option, value in (("output_flag", False), ("presolve", "off"), ("simplex_iteration_limit", 3000)):
         solver.setOptionValue(option, value)
     return solver
 

@@ -61,9 +61,12 @@ def test_a_misspelt_name_refutes_nothing():
         prove("M <= Lbest", about="rwm")
 
 
-def test_an_index_in_an_assumption_is_every_index_unless_the_claim_has_it():
+def test_assume_is_of_every_round_and_when_of_the_claims_own():
     assert prove("L <= T/2", ["c[t,i] <= 1/2"], about="rwm").verdict == "proved"
     assert prove("W[t] <= (1 - epsilon/2)*W[t-1]", ["mistake[t] = 1"], about="wm").verdict == "proved"
+    assert prove("W[t] <= n*(1 - epsilon/2)^t", ["mistake[t] = 1"], about="wm").verdict == "proved"
+    assert prove("W[t] <= n*(1 - epsilon/2)^t", when=["mistake[t] = 1"], about="wm").verdict == "refuted"
+    assert prove("W[t+1] <= W[t]", ["t < T"], about="wm").verdict == "proved"
 
 
 def test_sizes_that_a_tuned_epsilon_excludes_are_reported():

@@ -104,3 +104,11 @@ def test_ctrl_c_stops_an_audit_and_its_checks(tmp_path):
     assert b"Traceback" not in process.communicate(timeout=60)[1] and process.returncode == 130
     assert not any(os.path.exists(f"/proc/{worker}") for worker in workers)
     assert all(json.loads(path.read_text()) for path in (tmp_path / "out").rglob("*") if path.is_file())
+
+
+def test_solving_a_game_does_not_disturb_the_prover():
+    code = (
+        "import numpy, regretproof as r; r.solve(numpy.random.default_rng(0).integers(99, size=(40, 40)));"
+        "print(r.prove('x + y <= 5', ['2*x <= 4', 'y <= 3']).verdict)"
+    )
+    assert subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout == "proved\n"
