@@ -25,7 +25,7 @@ def ours(item: dict[str, Any], key: str = "claim") -> str:
 
 def by_z3(item: dict[str, Any]) -> str:
     try:
-        question = export(item["claim"], item["assume"], item.get("integers", ()))
+        question = export(item["claim"], assume=item["assume"], integers=item.get("integers", ()))
     except BadInput:
         return "unknown"
     solver = z3.Solver()

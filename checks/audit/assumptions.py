@@ -31,12 +31,10 @@ def _caveats(bare: Statement, clock: Clock) -> tuple[str, ...]:
     if find_instance(bare, deadline=clock.deadline) is not None:
         return tuple(_excluded_sizes(bare))
     for position in reversed(range(len(bare.assume))):
-        others, (_, ranges, formula) = (
-            bare.assume[:position] + bare.assume[position + 1 :],
-            prefix(bare.assume[position]),
-        )
+        others = bare.assume[:position] + bare.assume[position + 1 :]
         # An assumption on every round and expert must hold of the first.
-        formula = substitute(formula, dict.fromkeys(prefix(bare.assume[position])[0], ONE)) if ranges else formula
+        names, _, formula = prefix(bare.assume[position])
+        formula = substitute(formula, dict.fromkeys(names, ONE))
         for denial in _DENIALS.get(formula.op, ()):
             if clock.prove(Attempt(replace(bare, claim=(make(denial, *formula.args),), assume=others)), SHORT):
                 raise BadInput(_contradiction(bare, bare.assume[position], others))

@@ -1,7 +1,7 @@
 """Deciding one statement: searches for a proof and for a counterexample take turns, each time with more work."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -100,7 +100,7 @@ def decide(
     checks = second_opinions(statement, clock)
     if found := next((check.example for check in checks if check.example), None):
         return Decision(statement, found, checks)
-    return Decision(statement, None, checks, _advice(attempt, checks, clock))
+    return Decision(statement, None, checks, _advice(attempt, clock))
 
 
 def _by_duality(statement: Statement, clock: Clock) -> Proof | None:
@@ -110,7 +110,7 @@ def _by_duality(statement: Statement, clock: Clock) -> Proof | None:
         return None if clock.is_out else by_duality(statement, SHORT)
 
 
-def _advice(attempt: Attempt, checks: Sequence[Check], clock: Clock) -> list[str]:
+def _advice(attempt: Attempt, clock: Clock) -> list[str]:
     statement, stuck = attempt.statement, attempt.stuck
     if clock.is_out:
         return ["The timeout passed before the searches had finished; a longer one may decide it."]
@@ -122,9 +122,6 @@ def _advice(attempt: Attempt, checks: Sequence[Check], clock: Clock) -> list[str
         proofs = "term-by-term bounds, induction and the potential method"
         examples = "small games" if statement.about == "game" else "small runs and adversaries"
         hint = "In a proof file, state the intermediate steps, such as the bound for one round, and cite them."
-    notes = [f"Tried to prove it by {proofs}; and to refute it at {examples}."]
     if stuck is not None and stuck not in statement.claim:
         hint = f"It could not be shown that every term has a value, which needs {show(stuck)}. Assuming that may help."
-    if any(check.outcome == "passed" for check in checks):
-        notes.append("No check found a counterexample, so it may well be true.")
-    return [*notes, hint]
+    return [f"Tried to prove it by {proofs}; and to refute it at {examples}.", hint]

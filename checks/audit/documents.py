@@ -60,7 +60,7 @@ def audit(
                     steps.append(auditor.result(step, Path(certificates, f"{name}.json") if certificates else None))
                 if progress is not None:
                     progress(len(steps), count)
-        opinions = pending.wait() if pending else {}
+        opinions = pending.wait(documents) if pending else {}
     for (position, name, base), found in opinions.items():
         if position >= 0:
             auditors[position].record(documents[position].steps[name], base, found)

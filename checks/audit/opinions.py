@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple, TypeAlias
 
+from ...proofs.language.documents import Document
 from ...proofs.language.scope import BASES
 from ..independent import Check
 from .claims import bases_of
@@ -29,10 +30,10 @@ class Request(NamedTuple):
     thorough: bool
 
 
-def opinions(request: Request) -> dict[Key, list[Check]]:
+def opinions(documents: Sequence[Document], request: Request) -> dict[Key, list[Check]]:
     found = {}
-    for position, file in enumerate(request.files):
-        for step in read_document(file).steps.values():
+    for position, document in enumerate(documents):
+        for step in document.steps.values():
             is_wanted = step.expect in (None, "proved", "gap") and not step.scope.supposing
             for base in bases_of(step.statement) if is_wanted else ():
                 found[position, step.name, base] = second_opinions(step.statement(base), Clock.started(request.timeout))
@@ -43,16 +44,24 @@ def opinions(request: Request) -> dict[Key, list[Check]]:
     return {key: [replace(check, example=None) for check in checks] for key, checks in found.items()}
 
 
+def _contents(documents: Sequence[Document]) -> list[object]:
+    steps = (step for document in documents for step in document.steps.values())
+    return [(step.name, step.statement("e").describe()) for step in steps]
+
+
 class Pending(NamedTuple):
+    request: Request
     process: "subprocess.Popen[bytes]"
     answer: IO[bytes]
 
-    def wait(self) -> dict[Key, list[Check]]:
-        if self.process.wait():
-            raise RuntimeError(f"the process for z3 and hypothesis ended with status {self.process.returncode}")
-        self.answer.seek(0)
-        found: dict[Key, list[Check]] = pickle.load(self.answer)
-        return found
+    def wait(self, documents: Sequence[Document]) -> dict[Key, list[Check]]:
+        """The other process reads the files anew, so a pipe or a file that was saved meanwhile is checked here."""
+        if self.process.wait() == 0:
+            self.answer.seek(0)
+            contents, found = pickle.load(self.answer)
+            if contents == _contents(documents):
+                return dict(found)
+        return opinions(documents, self.request)
 
 
 @contextmanager
@@ -62,12 +71,16 @@ def in_the_background(request: Request) -> Iterator[Pending]:
         question.seek(0)
         # Its own process group keeps Ctrl-C for this process, which then ends it.
         command = [sys.executable, "-P", "-m", __name__]
-        with subprocess.Popen(command, stdin=question, stdout=answer, start_new_session=True) as process:
+        with subprocess.Popen(
+            command, stdin=question, stdout=answer, stderr=subprocess.DEVNULL, start_new_session=True
+        ) as process:
             try:
-                yield Pending(process, answer)
+                yield Pending(request, process, answer)
             finally:
                 process.kill()
 
 
 if __name__ == "__main__":
-    pickle.dump(opinions(Request(*pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
+    asked = Request(*pickle.load(sys.stdin.buffer))
+    read = [read_document(file) for file in asked.files if file.is_file()]
+    pickle.dump((_contents(read), opinions(read, asked)), sys.stdout.buffer)

@@ -69,7 +69,7 @@ def _model(example: Example, lead: str) -> Iterator[RenderableType]:
     about = example.statement.about
     for title in ("row" if about == "game" else "round", *shown.columns):
         table.add_column(title, justify="right")
-    table.add_column()
+    table.add_column(min_width=1)  # rich gives an empty column a width that it has not allowed for.
     for rounds, entries, remark in shown.rows:
         table.add_row(rounds, *(".x"[int(entry)] if about == "wm" else entry for entry in entries), remark)
     yield Text(f"{shown.caption}:", style="dim")

@@ -244,7 +244,7 @@ class _Reader:
             if denominator <= 0:
                 raise Invalid("a denominator is not positive")
             spend_on_numbers(bits(numerator) + bits(denominator))
-            return Fraction(numerator, denominator)
+            return numerator if denominator == 1 else Fraction(numerator, denominator)
         if shape in ("tree", "optional tree"):
             return None if value is None and shape != "tree" else self.node(value, "tree")
         if shape == "replacement":

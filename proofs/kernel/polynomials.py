@@ -336,8 +336,10 @@ def comparison(formula: Term) -> tuple[str, Poly]:
     """A comparison as `0 le P`, `0 lt P` or `0 eq P`."""
     if formula.op not in RELATIONS:
         raise Invalid(f"expected a comparison, but found a formula of the kind {formula.op!r}")
-    left, right = reversed(formula.args) if formula.op in ("ge", "gt") else formula.args
-    return {"ge": "le", "gt": "lt"}.get(formula.op, formula.op), normal(right if left is ZERO else right - left)
+    if formula.quantity is None:
+        left, right = reversed(formula.args) if formula.op in ("ge", "gt") else formula.args
+        formula.quantity = normal(right if left is ZERO else right - left)
+    return {"ge": "le", "gt": "lt"}.get(formula.op, formula.op), formula.quantity
 
 
 def canonical(formula: Term) -> Term:

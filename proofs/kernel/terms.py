@@ -37,7 +37,19 @@ _ARITY = {
 class Term:
     """Built only by `make`, which shares equal terms: `is` compares them."""
 
-    __slots__ = ("__weakref__", "args", "canonical", "depth", "free", "name", "normal", "op", "rank", "value")
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "canonical",
+        "depth",
+        "free",
+        "name",
+        "normal",
+        "op",
+        "quantity",
+        "rank",
+        "value",
+    )
     op: str
     args: tuple["Term", ...]
     name: Symbol
@@ -46,6 +58,7 @@ class Term:
     depth: int
     rank: int  # A repeatable order, which nothing's soundness depends on.
     normal: Any
+    quantity: Any
     canonical: "Term | None"
 
     def __add__(self, other: Operand) -> "Term":
@@ -84,7 +97,8 @@ def make(op: str, *operands: Operand, name: Symbol = "", value: Rational = 0) ->
     if type(key[2]) is not int or type(key[3]) is not int:  # A fixed-width integer would overflow unseen.
         return make(op, *args, name=name, value=Fraction(int(key[2]), int(key[3])))
     term = Term()
-    term.op, term.args, term.name, term.normal, term.canonical = op, args, name, None, None
+    term.op, term.args, term.name = op, args, name
+    term.normal = term.quantity = term.canonical = None
     term.value = value.numerator if value.denominator == 1 else value
     frees = [arg.free for arg in args]
     if op in BINDERS:

@@ -81,7 +81,9 @@ def parse(text: str, names: Collection[str] = ()) -> Node:
         raise BadInput(unsupported("\\ne"))
     clean = _paired_bars(_from_latex(text, names) if is_latex(text) else _from_unicode(text))
     depths = accumulate((char in "([{⟦") - (char in ")]}⟧") for char in clean)
-    if max(depths, default=0) > DEEPEST_NESTING or re.search(r"(?:(?:\^|\*\*)[-+\w. ]+){30}|[÷√\s]{60}[÷√]", clean):
+    if max(depths, default=0) > DEEPEST_NESTING or re.search(
+        r"(?:(?:\^|\*\*) *[-+]?[\w. ]+){30}|[÷√\s]{60}[÷√]", clean
+    ):
         raise BadInput(f"a formula is nested more than {DEEPEST_NESTING} deep")
     try:
         return _parser("latex" if is_latex(text) else "plain").parse(clean)

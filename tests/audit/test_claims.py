@@ -31,6 +31,10 @@ def test_squares_are_used_as_they_are_written():
     assert prove("(x^2 - y*z)^2 + (x*y - 3*z + 1)^2 + (y - z^3)^4 >= -10^(-40)").verdict == "proved"
 
 
+def test_many_powers_side_by_side_are_not_a_tower():
+    assert prove(" + ".join(f"x{k}^2" for k in range(40)) + " >= 0").verdict == "proved"
+
+
 def test_a_function_may_be_an_exponent():
     assert prove("w[T,i] = (1 - epsilon)^sum(wrong[t,i], t, 1, T)", about="wm").verdict == "proved"
     assert prove("e^-ln(x)*x = 1", ["x > 0"]).verdict == "proved"

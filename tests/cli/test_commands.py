@@ -112,3 +112,8 @@ def test_solving_a_game_does_not_disturb_the_prover():
         "print(r.prove('x + y <= 5', ['2*x <= 4', 'y <= 3']).verdict)"
     )
     assert subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout == "proved\n"
+
+
+def test_a_proof_may_come_through_a_pipe():
+    done = subprocess.run([COMMAND, "audit", "/dev/stdin", "--json"], input=b"step a: 0 <= x^2", capture_output=True)
+    assert done.returncode == 0 and len(json.loads(done.stdout)["steps"][0]["checks"]) == 2
