@@ -1,6 +1,7 @@
 """What is known of single atoms, and goals that follow by adding facts up."""
 
 from fractions import Fraction
+from functools import partial
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -9,13 +10,15 @@ from ..kernel.polynomials import Poly, atomic, constant, normal
 from ..kernel.rules import Theorem
 from ..kernel.terms import ONE, ZERO, Term
 from .algebra import PIECEWISE, is_unknown, monomial_poly, simplest_between
-from .context import SIDE, Context
+from .context import SIDE, Context, within_budget
 from .deduction import Fact, Summand, combined, fact, given, law, sign_formula, square
 from .learning import piece_bounds
 from .lemmas import from_squares, increasing
 from .multipliers import multipliers
 
 MOST_PRODUCTS = 700
+#: The least sample is often no bound at all, so a guess from it gets little work.
+_GUESS_WORK = 6000
 
 
 def atom_facts(context: Context, atom: Term) -> list[Fact]:
@@ -149,6 +152,10 @@ def _better_bound(context: Context, unknown: Term, sign: int) -> tuple[Fraction,
         if stated is not None and guess <= sign * stated[0]:
             return None
         wanted = atomic(unknown).scaled(sign) - constant(guess)
-        if guess.denominator < 200 and (found := context.show(wanted, True, 1) or context.show(wanted, False, SIDE)):
+        if guess.denominator < 200 and (found := within_budget(_GUESS_WORK, partial(_either, context, wanted))):
             return sign * guess, fact(found)
     return None
+
+
+def _either(context: Context, poly: Poly) -> Theorem | None:
+    return context.show(poly, True, 1) or context.show(poly, False, SIDE)

@@ -24,7 +24,7 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(key): jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [jsonable(item) for item in value]
+        return [item if type(item) is int else jsonable(item) for item in value]
     return str(value) if isinstance(value, Path) or hasattr(value, "_mpf_") else value
 
 
