@@ -26,6 +26,7 @@ for commands in (audit, run, worst_case, games, grade, export):
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads takes longer than most commands do.
     gc.set_threshold(50_000)  # Proofs are millions of small objects that live long, and have few cycles.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except BadInput as error:

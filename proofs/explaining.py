@@ -12,7 +12,7 @@ from .kernel.polynomials import Monomial, Poly, add, canonical, comparison, norm
 from .kernel.printing import number_text, show
 from .kernel.rules import Theorem
 from .kernel.statements import Statement
-from .kernel.terms import BINDERS, ONE, RELATIONS, ZERO, Term, exp, fresh, make, num, renamed, var
+from .kernel.terms import BINDERS, ONE, RELATIONS, ZERO, Rational, Term, exp, fresh, make, num, renamed, var
 from .search.algebra import with_value
 
 #: The laws that a reader would want named. The others only rewrite.
@@ -230,7 +230,11 @@ def tidy(term: Term) -> Term:
 
 
 def _sum_of(poly: Poly) -> Term:
-    ordered = sorted(poly.terms.items(), key=lambda item: (item[1] < 0, sum(abs(Fraction(k)) for _, k in item[0])))
+    def place(item: tuple[Monomial, Rational]) -> tuple[bool, Fraction, list[tuple[int, int]]]:
+        degree = sum((abs(Fraction(power)) for _, power in item[0]), Fraction(0))
+        return item[1] < 0, degree, [(atom.depth, atom.rank) for atom, _ in item[0]]
+
+    ordered = sorted(poly.terms.items(), key=place)
     parts = [(c < 0, _product_of(monomial, abs(Fraction(c)))) for monomial, c in ordered]
     if not parts:
         return ZERO

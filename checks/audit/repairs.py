@@ -10,16 +10,16 @@ from ...proofs.certificates import Example
 from ...proofs.kernel.errors import meter
 from ...proofs.kernel.printing import show
 from ...proofs.kernel.statements import Statement
-from ...proofs.kernel.terms import BINDERS, Rational, Term, le, lt, make, num, var
+from ...proofs.kernel.terms import BINDERS, FALSE, Rational, Term, le, make, num, var
 from ...proofs.kernel.theories import ALGORITHMS, T, epsilon, n
 from ...proofs.proving import SHORT, Attempt
-from ..counterexamples import find_instance
+from ..counterexamples import find_counterexample
 from .deciding import Clock, evaluated
 from .results import Repair
 
 MOST_REPAIRS = 3
 #: Searches for counterexamples, and work on proofs, that one claim's repairs may use.
-MOST_SEARCHES, MOST_WORK = 60, 1_500_000
+MOST_SEARCHES, MOST_WORK = 70, 1_000_000
 DIGITS = 4
 _WEAK = {"lt": "le", "gt": "ge"}
 _REVERSED = {"le": ("ge",), "lt": ("ge",), "ge": ("le",), "gt": ("le",), "eq": ("le", "ge")}
@@ -33,41 +33,46 @@ class Edit(NamedTuple):
 class _Search:
     def __init__(self, example: Example, clock: Clock) -> None:
         self.statement, self.models, self.clock = example.statement, [example.model], clock
-        self.searches, self.work = MOST_SEARCHES, MOST_WORK
+        self.searches, self.limit = MOST_SEARCHES, meter.spent + MOST_WORK
+
+    @property
+    def is_spent(self) -> bool:
+        return self.searches <= 0 or meter.spent > self.limit or self.clock.is_out
+
+    def known_fault(self, statement: Statement) -> str | None:
+        """`refuted` or `undefined`, if the kernel finds it so in one of the models seen."""
+        examples = (evaluated(statement, model) for model in reversed(self.models))
+        return next((found.verdict for found in examples if found and found.verdict != "holds"), None)
 
     def survives(self, statement: Statement) -> bool:
         """Whether no counterexample, old or new, is found for it."""
-        if any((found := evaluated(statement, model)) and found.verdict != "holds" for model in self.models):
+        if self.is_spent or self.known_fault(statement):
             return False
         self.searches -= 1
-        if self.searches >= 0 and (found := self.clock.refute(statement, 0)):
+        if found := self.clock.refute(statement, 0):
             self.models.append(found.model)
-            return False
-        return self.searches >= 0
+        return found is None
 
     def holds(self, statement: Statement) -> bool:
-        if self.work <= 0 or not self.survives(statement):
+        if not self.survives(statement) or self.clock.prove(Attempt(statement), SHORT // 2) is None:
             return False
-        before = meter.spent
-        proof = self.clock.prove(Attempt(statement), SHORT // 2)
-        self.work -= meter.spent - before
-        return proof is not None and (statement.assume == self.statement.assume or find_instance(statement) is not None)
+        return statement.assume == self.statement.assume or _leaves_room(statement)
 
 
 def repairs(example: Example, timeout: float | None = None) -> list[Repair]:
     search = _Search(example, Clock.started(timeout))
-    found: dict[Statement, Repair] = {}
-    for kinds in ((_weakened,), (_bases, _indices), (_ranges, _reversed, _constants), (_two_changes,)):
-        for kind in kinds:
+    # Of the changes, only the first tier with any that hold is offered.
+    tiers = [(_weakened,), (_reversed, _ranges, _bases, _constants), (_two_changes,)]
+    if example.statement.about in ALGORITHMS:
+        tiers[1:2] = [(_bases, _indices), (_ranges,), (_reversed, _constants)]
+    found: list[Repair] = []
+    for tier in tiers:
+        for kind in () if found else tier:
             edit = next((edit for edit in kind(search, example) if search.holds(edit.statement)), None)
             if edit is not None:
                 text = edit.statement.describe()
-                found.setdefault(edit.statement, Repair(text["claim"], text["assume"], edit.change))
-            if len(found) == MOST_REPAIRS:
-                break
-        if found:
-            break
-    return list(found.values())
+                found.append(Repair(text["claim"], text["assume"], edit.change))
+    return found[:MOST_REPAIRS]
 
 
 def _with_relations(statement: Statement, new: Callable[[Term], str]) -> Statement:
@@ -123,7 +128,7 @@ def _indices(search: _Search, example: Example) -> Iterator[Edit]:
             for new in [time.args[0]] if plain else [time - 1]:
                 yield (moved := make("var", new, *term.args[1:], name=term.name)), f"{show(moved)} for {show(term)}"
 
-    return _edited(search.statement, shifted) if search.statement.about in ALGORITHMS else iter(())
+    return _edited(search.statement, shifted)
 
 
 def _last_digit(value: Rational, digits: int) -> Fraction:
@@ -152,10 +157,11 @@ def _factors(term: Term) -> Iterator[tuple[Term, str]]:
 def _constants(search: _Search, example: Example) -> Iterator[Edit]:
     def nudged(term: Term) -> Iterator[tuple[Term, str]]:
         if term.op == "num" and term.value.denominator > 1:
-            step = _last_digit(term.value, 2)
-            for gap in (step / 10, step, 2 * step, 5 * step):
-                for value in (term.value + gap, term.value - gap):
-                    yield num(value), f"{show(num(value))} for {show(term)}"
+            steps = [_last_digit(term.value, digits) for digits in range(1, DIGITS + 1)]
+            steps = [step for step in steps if step * term.value.denominator >= Fraction(1, 10)]
+            near = {(floor(term.value / step) + k) * step for step in steps for k in (-1, 0, 1)} - {term.value}
+            for value in sorted(near, key=lambda value: (abs(value - term.value), value)):
+                yield num(value), f"{show(num(value))} for {show(term)}"
 
     def rescaled(term: Term) -> Iterator[tuple[Term, str]]:
         for position, arg in enumerate(term.args if term.op in ("mul", "div") and term.free else ()):
@@ -192,7 +198,8 @@ def _widest(search: _Search, x: Term, bad: Fraction, sign: int) -> Iterator[Edit
     statement = search.statement if search.statement.about == "none" else _weak(search.statement)
 
     def limited(value: Rational, strict: bool = False) -> Edit:
-        return _assuming(statement, make({-1: "le", 1: "ge"}[sign].replace("e", "t" if strict else "e"), x, num(value)))
+        relation = ("lt", "gt") if strict else ("le", "ge")
+        return _assuming(statement, make(relation[sign > 0], x, num(value)))
 
     def is_good(value: Fraction) -> bool:
         return search.survives(limited(value).statement)
@@ -209,16 +216,16 @@ def _widest(search: _Search, x: Term, bad: Fraction, sign: int) -> Iterator[Edit
     while abs(inside - outside) > 1:
         middle = (inside + outside) // 2
         inside, outside = (middle, outside) if is_good(middle * step) else (inside, middle)
-    edit = limited(inside * step)
-    yield Edit(
-        edit.statement,
-        f"{edit.change}; refuted from {show(num(outside * step))}" if not is_good(outside * step) else edit.change,
-    )
+    edit, beyond = limited(inside * step), limited(outside * step).statement
+    is_widest = not search.survives(beyond) and search.known_fault(beyond) == "refuted"
+    yield Edit(edit.statement, edit.change + (f"; refuted from {show(num(outside * step))}" if is_widest else ""))
     yield limited(good)
 
 
 def _leaves_room(statement: Statement) -> bool:
-    return find_instance(replace(statement, claim=(lt(0, 1),))) is not None
+    """Whether some values meet the assumptions: such a point refutes 0 < 0."""
+    found = find_counterexample(replace(statement, claim=(FALSE,)), effort=0)
+    return found is not None and found.verdict == "refuted"
 
 
 def _two_changes(search: _Search, example: Example) -> Iterator[Edit]:

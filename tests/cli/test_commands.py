@@ -117,3 +117,10 @@ def test_solving_a_game_does_not_disturb_the_prover():
 def test_a_proof_may_come_through_a_pipe():
     done = subprocess.run([COMMAND, "audit", "/dev/stdin", "--json"], input=b"step a: 0 <= x^2", capture_output=True)
     assert done.returncode == 0 and len(json.loads(done.stdout)["steps"][0]["checks"]) == 2
+
+
+def test_a_title_prints_in_an_ascii_terminal(call, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (tmp_path / "a.proof").write_text("title Théorème\nabout rwm\nstep a: L <= Lbest\n", encoding="utf-8")
+    done = call("audit", "a.proof", "--no-checks")
+    assert (done.returncode, done.stderr) == (1, "") and "1 refuted" in done.stdout

@@ -102,7 +102,7 @@ def test_what_this_process_has_cached_does_not_decide_whether_a_proof_is_valid(a
 
 def test_the_kernel_uses_only_plain_exact_python():
     allowed = {"collections", "contextlib", "dataclasses", "decimal", "fractions", "functools", "itertools", "json"}
-    allowed |= {"bisect", "math", "operator", "pathlib", "sys", "threading", "typing", "weakref", "zlib"}
+    allowed |= {"bisect", "gc", "math", "operator", "pathlib", "sys", "threading", "typing", "weakref", "zlib"}
     assert allowed <= sys.stdlib_module_names
     for path in KERNEL.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
@@ -120,7 +120,7 @@ def test_the_kernel_uses_only_plain_exact_python():
 
 
 def test_nothing_outside_the_kernel_forges_a_theorem_or_a_normal_form():
-    forging = re.compile(r"\b(Theorem|Term)\(|\.(normal|canonical) = ")
+    forging = re.compile(r"\b(Theorem|Term)\(|\.(normal|quantity|canonical) = ")
     sources = [path for layer in ("proofs", "checks", "cli") for path in (ROOT / layer).rglob("*.py")]
     assert sources and not [path for path in sources if "kernel" not in path.parts and forging.search(path.read_text())]
 
