@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...proofs.kernel.certificate import MOST_BYTES, Checked, check, parse
+from ...proofs.kernel.certificate import Checked
 from ...proofs.kernel.errors import Invalid
+from ...proofs.kernel.files import check_file
 from ...proofs.kernel.printing import symbol_text
 from ...reference.errors import BadInput
 from ...reference.files.output import PYTHON_ONLY
@@ -37,12 +38,9 @@ class Verification:
 
 def verify(path: str | os.PathLike[str]) -> Verification:
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+        checked = check_file(Path(path))
     except OSError as error:
         raise BadInput(f"cannot read the file: {error.strerror}", str(path)) from None
-    try:
-        checked = check(parse(content))
     except Invalid as error:
         return Verification(False, str(error))
     variables = list(map(symbol_text, checked.statement.variables)) if checked.statement else []

@@ -3,5 +3,5 @@
     python -S -m kernel CERTIFICATE.json
 
 Read it in this order: terms, polynomials, rules, laws, calculus, definitions (the logic); theories, statements
-(what is claimed); intervals, values, models (counterexamples); certificate (the file format).
+(what is claimed); intervals, values, models (counterexamples); certificate, files (the format).
 """

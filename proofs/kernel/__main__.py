@@ -2,30 +2,26 @@
 
 import gc
 import sys
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
 
-from .certificate import MOST_BYTES, check, parse
-from .errors import Invalid
+from .files import report
+
+#: More files than this are shared out among the cores.
+BATCH = 8
 
 
 def main(paths: list[str]) -> int:
     if not paths:
         print(__doc__, file=sys.stderr)
         return 2
-    status = 0
-    for path in paths:
-        try:
-            with Path(path).open("rb") as file:
-                checked = check(parse(file.read(MOST_BYTES + 1)))
-        except OSError as error:
-            print(f"{path}: {error.strerror}", file=sys.stderr)
-            status = 2
-        except Invalid as error:
-            print(f"{path}: invalid: {error}")
-            status = max(status, 1)
-        else:
-            print(f"{path}: {checked}")
-    return status
+    if len(paths) > BATCH:
+        with ProcessPoolExecutor() as pool:
+            reports = list(pool.map(report, paths, chunksize=BATCH))
+    else:
+        reports = list(map(report, paths))
+    for status, text in reports:
+        print(text, file=sys.stderr if status == 2 else sys.stdout)
+    return max(status for status, _ in reports)
 
 
 if __name__ == "__main__":

@@ -102,7 +102,19 @@ def test_what_this_process_has_cached_does_not_decide_whether_a_proof_is_valid(a
 
 def test_the_kernel_uses_only_plain_exact_python():
     allowed = {"collections", "contextlib", "dataclasses", "decimal", "fractions", "functools", "itertools", "json"}
-    allowed |= {"bisect", "gc", "math", "operator", "pathlib", "sys", "threading", "typing", "weakref", "zlib"}
+    allowed |= {
+        "bisect",
+        "concurrent",
+        "gc",
+        "math",
+        "operator",
+        "pathlib",
+        "sys",
+        "threading",
+        "typing",
+        "weakref",
+        "zlib",
+    }
     assert allowed <= sys.stdlib_module_names
     for path in KERNEL.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
