@@ -22,7 +22,7 @@ def audited(tmp_path):
 
 @pytest.mark.parametrize("name", LABELS)
 def test_a_proof_breaks_at_the_labelled_step(name):
-    report = audit(DATA / "proofs" / name, checks=False, timeout=8)
+    report = audit(DATA / "proofs" / name, checks=False)
     assert report.first_broken == LABELS[name]["first_false"]
     assert [step.name for step in report.steps if step.verdict != "proved"] == LABELS[name]["false_steps"]
 
