@@ -82,16 +82,13 @@ class Inference:
 def inference(step: Step, base: str, citations: Sequence[Citation], *, with_rules: bool = False) -> Inference:
     statement = step.statement(base)
     premises = {premise.formula: premise for cited in citations for premise in _premises(step, cited, base)}
-    available = [reading(base) for reading in step.scope.definitions]
-    needed = statement.free.union(*(formula.free for formula in premises))
-    for _ in available:
-        needed = needed.union(*(item.value.free for item in available if item.head.name in needed))
+    needed, definitions = step.scope.needed_for(statement.free.union(*(formula.free for formula in premises)), base)
     named = [citation.name for citation in citations if citation.step is None]
     return Inference(
         replace(
             statement,
             integers=tuple(name for name in step.scope.integers if name in needed),
-            definitions=tuple(item for item in available if item.head.name in needed),
+            definitions=definitions,
             premises=tuple(premises),
             without=() if with_rules else tuple(name for name in statement.theory.rules if name not in named),
         ),

@@ -9,6 +9,7 @@ import sympy
 
 from .kernel.printing import show
 from .kernel.terms import ONE, Term, eq, le, make, num
+from .language.reading import negated
 
 Expression: TypeAlias = Any
 
@@ -67,7 +68,7 @@ class Algebra:
             return self.term(top) / self.term(bottom)
         if value.is_Mul:
             if value.could_extract_minus_sign():
-                return _negated(self.term(-value))
+                return negated(self.term(-value))
             roots = [factor for factor in value.args if factor.is_Pow and factor.exp == sympy.S.Half]
             parts = [self.term(factor) for factor in value.as_ordered_factors() if factor not in roots]
             parts += [make("sqrt", self.term(sympy.Mul(*(root.base for root in roots))))] if roots else []
@@ -76,10 +77,6 @@ class Algebra:
             base = self.term(value.base)
             return make("sqrt", base) if value.exp == sympy.S.Half else base ** self.term(value.exp)
         raise ValueError(f"{value} is outside the claim language")
-
-
-def _negated(term: Term) -> Term:
-    return make(term.op, _negated(term.args[0]), *term.args[1:]) if term.op in ("mul", "div") else -term
 
 
 def _ordered(algebra: Algebra, formula: Term) -> tuple[Expression, Expression]:

@@ -68,7 +68,6 @@ def audit(
         run.require_use()
     report = Audit(
         steps,
-        next((step.name for step in steps if step.is_broken and step.expect is None), None),
         {document.file: document.title for document in documents},
         [skipped for document in documents for skipped in document.skipped],
         opinions.get(MINIMAX, []),

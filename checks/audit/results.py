@@ -95,6 +95,14 @@ class Result:
     def status(self) -> int:
         return FAILS if self.verdict in BROKEN else OPEN if self.verdict in UNDECIDED else HOLDS
 
+    @property
+    def is_gap(self) -> bool:
+        return False
+
+    @property
+    def proof_to_show(self) -> Proof | None:
+        return self.evidence if isinstance(self.evidence, Proof) else None
+
     def __repr__(self) -> str:
         return f"<{self.verdict}: {self.claim}>"
 
@@ -134,6 +142,17 @@ class StepResult(Result):
         return self.verdict in BROKEN or self.follows is False
 
     @property
+    def is_gap(self) -> bool:
+        """True, but for a wrong reason."""
+        return self.verdict == "proved" and self.follows is False
+
+    @property
+    def proof_to_show(self) -> Proof | None:
+        """From what it cites, if it follows from that."""
+        own = super().proof_to_show
+        return self.follows_evidence if own and isinstance(self.follows_evidence, Proof) else own
+
+    @property
     def meets_expectation(self) -> bool:
         if self.expect in ("gap", "proved"):
             return self.verdict == "proved" and (self.follows is False) == (self.expect == "gap")
@@ -150,13 +169,20 @@ class StepResult(Result):
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit:
     steps: list[StepResult]
-    first_broken: str | None
+    first_broken: str | None = field(init=False)
     #: Each file's title.
     titles: dict[str, str]
     #: Formulas in notes that were not judged, each with the reason.
     skipped: list[Skipped]
     #: Checks of the minimax argument as a whole, which the bundled audit runs.
     checks: list[Check] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "first_broken", self.first_break.name if self.first_break else None)
+
+    @property
+    def first_break(self) -> StepResult | None:
+        return next((step for step in self.steps if step.is_broken and step.expect is None), None)
 
     @property
     def status(self) -> int:

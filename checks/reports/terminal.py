@@ -15,7 +15,7 @@ from ...proofs.certificates import Example, Proof
 from ...proofs.explaining import explain
 from ...proofs.kernel.rules import Theorem
 from ...proofs.kernel.statements import Statement
-from ...proofs.lectures import is_bundled
+from ...proofs.lectures import shown_name
 from ..audit.results import FAILS, HOLDS, Audit, Result, Sides, StepResult
 from .tables import number, table_of
 
@@ -147,7 +147,7 @@ def print_result(result: Result, *, explained: bool = False) -> None:
 
 
 def _place(file: str, line: int) -> str:
-    return f"{_plain(os.path.basename(file) if is_bundled(file) else file)}:{line}:"
+    return f"{_plain(shown_name(file))}:{line}:"
 
 
 def _finding(step: StepResult) -> str:
@@ -169,13 +169,12 @@ def _finding(step: StepResult) -> str:
 
 
 def _print_step(out: Console, step: StepResult, scopes: dict[str, int], explained: bool) -> None:
-    is_gap = step.verdict == "proved" and step.follows is False
     if step.remark:
         _print(out, Text(_plain(step.remark), style="italic"))
     text = Text.assemble((f"{_plain(step.name)}: ", "bold"), _plain(" ".join(step.text.split())))
     text.append(f"   when {', '.join(step.assume[-step.own :])}" if step.own else "")
     text.append("   (as expected)" if step.expect and step.meets_expectation else "", style="dim")
-    _headline(out, "gap" if is_gap else step.verdict, "red" if is_gap else STYLES[step.verdict], text)
+    _headline(out, "gap" if step.is_gap else step.verdict, "red" if step.is_gap else STYLES[step.verdict], text)
     items: list[RenderableType] = []
     if "".join(step.text.split()) != "".join(step.claim.split()) and not step.readings:
         items.append(Text(f"read as {step.claim}", style="dim"))
@@ -188,7 +187,7 @@ def _print_step(out: Console, step: StepResult, scopes: dict[str, int], explaine
                 style="dim" if step.follows and not inherited else "yellow",
             )
         )
-    if is_gap and isinstance(step.follows_evidence, Example):
+    if step.is_gap and isinstance(step.follows_evidence, Example):
         items += _model(step.follows_evidence, "what it cites holds, and it fails, at")
     items += (
         Text.assemble(("sympy: ", "cyan"), line.claim, (f"   ({line.reason})", "dim")) for line in step.derivation
@@ -196,8 +195,7 @@ def _print_step(out: Console, step: StepResult, scopes: dict[str, int], explaine
     items += (Text(f"on this run: {_sides(found)}", style="cyan" if found.holds else "red") for found in step.on or ())
     for item in (*items, *_details(step, scopes)):
         _print(out, item)
-    if explained and isinstance(step.evidence, Proof):
-        shown = step.follows_evidence if isinstance(step.follows_evidence, Proof) else step.evidence
+    if explained and (shown := step.proof_to_show):
         _print(out, _explained(shown.statement, shown.theorems))
 
 
@@ -212,8 +210,7 @@ def _findings(audit: Audit) -> Iterator[Text]:
 
 def print_audit(audit: Audit, *, explained: bool = False) -> None:
     out, setting, scopes = console(), None, dict[str, int]()
-    first = next((step for step in audit.steps if step.is_broken and step.expect is None), None)
-    if first is not None:
+    if (first := audit.first_break) is not None:
         out.print(
             Text(f"{_place(first.file, first.line)} the proof first breaks at {_plain(first.name)}", style="bold red"),
             soft_wrap=True,
@@ -251,7 +248,7 @@ def print_audit(audit: Audit, *, explained: bool = False) -> None:
         out.print(line, soft_wrap=True)
     counts = Counter(step.verdict for step in audit.steps)
     summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in STYLES if counts[verdict]) or "nothing was judged"
-    gaps = sum(step.follows is False and step.verdict == "proved" for step in audit.steps)
+    gaps = sum(step.is_gap for step in audit.steps)
     summary += f"; {gaps} true but not following" if gaps else ""
     expected = sum(step.is_broken and step.status == HOLDS for step in audit.steps)
     summary += f"; {expected} marked as known errors" if expected else ""

@@ -16,6 +16,7 @@ from ..search.deduction import Fact, fact, given, law, restated, sign_formula
 from ..search.lemmas import increasing, lemma
 from ..search.rewriting import without_denominators
 from .frames import Frame
+from .gathering import is_base
 from .instances import Bearing, indices_in_play
 from .meanings import at_any_index, distributions
 from .quantifiers import everywhere, instance, is_plain, quotient_by, span_of, sum_poly, summand, summed, term_below_sum
@@ -95,7 +96,7 @@ def single_terms(frame: Frame, poly: Poly) -> Iterator[Theorem]:
         if frame.is_run and atom.name == "W/1" and "positive" in frame.named:
             for expert in indices_in_play(frame, [poly.term], n) or [best]:
                 found = instance(weight_lemmas()["w within W"], (atom.args[0], expert), frame.evident)
-                if is_plain(found) and normal(atom.args[0] + 1).term not in frame.rounds:
+                if is_plain(found) and not is_base(frame, atom):
                     yield found
         elif atom.op == "sum" and (places := indices_in_play(frame, [poly.term], atom.args[2])):
             if (key := ("terms", atom, *places)) not in frame.memo:

@@ -8,7 +8,7 @@ from ..kernel.polynomials import Poly, add, canonical, comparison, normal
 from ..kernel.rules import Theorem
 from ..kernel.statements import Statement
 from ..kernel.terms import ONE, Symbol, Term, eq, fresh, make, var, within
-from ..kernel.theories import ALGORITHMS, epsilon
+from ..kernel.theories import ALGORITHMS, columns, epsilon, n, rows
 from ..search.algebra import as_linear, is_unknown, unknowns
 from ..search.context import SIDE, Context
 from ..search.deduction import combined, given, law, restated
@@ -106,6 +106,10 @@ class Frame:
         if "tuning" not in self.memo:
             self.memo["tuning"] = [self.in_own_terms(theorem) for theorem in self.tuning]
         return list(self.memo["tuning"])
+
+    def is_time(self, last: Term) -> bool:
+        """Whether a sum up to here runs over something other than the experts, the rows or the columns."""
+        return self.statement.about == "none" or last not in (n, rows, columns)
 
     def is_parameter(self, unknown: Term) -> bool:
         return not unknown.args and unknown not in self.indices and unknown.name not in self.theory.totals

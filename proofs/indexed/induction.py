@@ -6,7 +6,7 @@ from ..kernel import rules
 from ..kernel.polynomials import Poly, constant, inverse, normal
 from ..kernel.rules import Theorem
 from ..kernel.terms import ONE, Term, le, ln, make, num, substitute, var
-from ..kernel.theories import ALGORITHMS, best, columns, epsilon, n, rows
+from ..kernel.theories import ALGORITHMS, best, epsilon, n
 from ..search.algebra import as_linear, involves, unknowns, with_value
 from ..search.deduction import combined, given, restated, sign_formula
 from .frames import Frame
@@ -20,7 +20,7 @@ Solver = Callable[[Frame, Poly, bool], Theorem | None]
 def time_of(frame: Frame, atom: Term) -> Term | None:
     """The round up to which the atom has accumulated."""
     if atom.op == "sum":
-        return None if frame.statement.about != "none" and atom.args[2] in (n, rows, columns) else atom.args[2]
+        return atom.args[2] if frame.is_time(atom.args[2]) else None
     return atom.args[0] if atom.op == "var" and frame.has_history(atom.name) else None
 
 
@@ -50,7 +50,8 @@ def _starts(frame: Frame, poly: Poly, clock: Term, later: bool) -> list[Term]:
 
 def _invariants(frame: Frame, poly: Poly, clock: Term, now: Term) -> Iterator[Poly]:
     """Statements about round `now` that are the goal when the clock is reached."""
-    moved, timed = _moved(frame, poly, clock, now), _moved(frame, poly, clock, now) - poly
+    moved = _moved(frame, poly, clock, now)
+    timed = moved - poly
     rest = Poly((m, c) for m, c in poly.terms.items() if m not in timed.terms)
     parts = as_linear(rest, clock)
     steady = moved + parts[0] * normal(now - clock) if parts else moved

@@ -173,8 +173,7 @@ def _sum(frame: Frame, atom: Term) -> None:
             frame.replace(atom, swapped(atom, other))
             return
     inner, index, body = at_any_index(frame, atom)
-    simpler, equation = inner.simplified(body)
-    equation = equation or _linear_in_a_bit(inner, index, body)
+    equation = inner.simplified(body)[1] or _linear_in_a_bit(inner, index, body)
     if equation is not None:
         simpler = normal(equation.conclusion.args[1])
         if not involves(result := sum_poly(simpler, index, span), atom):

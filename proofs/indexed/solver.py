@@ -9,7 +9,7 @@ from ..kernel import rules
 from ..kernel.polynomials import Poly, canonical, comparison
 from ..kernel.rules import Theorem
 from ..kernel.terms import Term, as_every, fresh, le, renamed, var
-from ..kernel.theories import columns, n, rows, w
+from ..kernel.theories import n, w
 from ..search.algebra import unknowns
 from ..search.context import SIDE, check_time, within_budget
 from ..search.deduction import Fact, combined, fact, given, joined, law, restated, sign_formula
@@ -97,9 +97,7 @@ class Search:
     def _attempts(
         self, frame: Frame, poly: Poly, strict: bool, depth: int, used: tuple[Term, ...]
     ) -> Iterator[Theorem | None]:
-        def deeper(inner: Frame, goal: Poly, is_strict: bool) -> Theorem | None:
-            return self.solve(inner, goal, is_strict, depth)
-
+        deeper = partial(self.solve, depth=depth)
         telling = {"p/2", *(["W/1"] if frame.rounds and any("w/2" in f.conclusion.free for f in frame.cited) else [])}
         if not used and any(atom.op == "ln" and telling & atom.free for atom in poly.atoms()):
             yield from self._by_lines(frame, poly, strict)
@@ -186,7 +184,7 @@ class Search:
         if sum(move.startswith("sum") for move in frame.history) >= 3:
             return None
         for index, span, body in gatherings(frame, poly):
-            over_rounds = frame.statement.about != "none" and span[1] not in (n, rows, columns)
+            over_rounds = frame.statement.about != "none" and frame.is_time(span[1])
             if over_rounds and any(frame.has_history(x.name) and index.name not in x.free for x in unknowns(body)):
                 continue
             if (key := ("term", span, body.term)) not in frame.memo:
@@ -204,9 +202,7 @@ class Search:
         return None
 
     def _by_potential(self, frame: Frame, poly: Poly, strict: bool, depth: int) -> Theorem | None:
-        def deeper(inner: Frame, goal: Poly, is_strict: bool) -> Theorem | None:
-            return self.solve(inner, goal, is_strict, depth)
-
+        deeper = partial(self.solve, depth=depth)
         for multiple, time, expert in potentials(frame, poly):
             lemma = weight_lemmas()["w below W" if strict and frame.evident(le(2, n)) else "w within W"]
             share = instance(lemma, (time, expert), frame.evident)

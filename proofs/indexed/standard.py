@@ -11,6 +11,7 @@ from ..kernel.terms import ONE, ZERO, Term, eq, every, exp, implies, ln, total, 
 from ..kernel.theories import ALGORITHMS, EXPERT, T, i, t, w
 from ..language.scope import Scope
 from ..search.context import within_budget
+from ..search.deduction import discharged
 from ..search.lemmas import unmetered
 from .frames import Frame
 from .setting import frame_for
@@ -57,9 +58,7 @@ def _proved(statement: Statement) -> Theorem | None:
     def search() -> Theorem | None:
         frame = frame_for(statement, statement.setting + statement.assume)
         found = prove(frame, statement.claim[0], (0, 1, 3))
-        for condition in reversed(statement.assume) if found else ():
-            found = found and rules.discharge(condition, found)
-        return found
+        return found and discharged(statement.assume, found)
 
     return unmetered(lambda: within_budget(_WORK, search))
 

@@ -88,7 +88,7 @@ class Reader:
             if kind(part) == "SIGN":
                 sign = str(part)
             elif result is None:
-                result = _negated(self.term(part)) if sign == "-" else self.term(part)
+                result = negated(self.term(part)) if sign == "-" else self.term(part)
             elif sign == "+":
                 result = make("add", *(result.args if result.op == "add" else [result]), self.term(part))
             else:
@@ -147,7 +147,7 @@ class Reader:
             raise BadInput("a function or an operator has nothing to act on")
         if kind(items[0]) == "SIGN":
             operand, rest = self._operand(items[1:])
-            return _negated(operand) if items[0] == "-" else operand, rest
+            return negated(operand) if items[0] == "-" else operand, rest
         if (noted := self._noted(items)) is not None:
             return noted
         head, *scripts = items[0].children
@@ -307,9 +307,9 @@ def _bracketed(sup: Node) -> bool:
     return kind(core(sup.children[-1])) in _BRACKETS
 
 
-def _negated(term: Term) -> Term:
+def negated(term: Term) -> Term:
     """The sign goes on a product's first factor, which is how it prints."""
-    return make(term.op, _negated(term.args[0]), *term.args[1:]) if term.op in ("mul", "div") else -term
+    return make(term.op, negated(term.args[0]), *term.args[1:]) if term.op in ("mul", "div") else -term
 
 
 def _ranged(name: str, body: Term, index: str, first: Term, last: Term) -> Term:

@@ -201,14 +201,19 @@ class Scope:
         reading("e")
         return reading
 
+    def needed_for(self, free: frozenset[Symbol], base: str) -> tuple[frozenset[Symbol], tuple[Definition, ...]]:
+        """These names with all that their definitions use, and those definitions."""
+        available = [reading(base) for reading in self.definitions]
+        for _ in available:
+            free = free.union(*(item.value.free for item in available if item.head.name in free))
+        return free, tuple(item for item in available if item.head.name in free)
+
     def _statement(self, claim: tuple[Term, ...], assume: list[Term], base: str) -> Statement:
         free = frozenset().union(*(formula.free for formula in (*claim, *assume)))
-        available = [reading(base) for reading in self.definitions]
         ranges: list[Term] = []
         if self.about == "game" and "t" in free and "T" in self.symbols:
             ranges, free = list(within(var("t"), *ROUND)), free | {"T"}
-        for _ in available:
-            free = free.union(*(item.value.free for item in available if item.head.name in free))
+        free, definitions = self.needed_for(free, base)
         for name, size in self.strategies:
             if symbol(name, 1) in free:
                 ranges += mixed(name, var("i" if size is rows else "j"), size)
@@ -218,7 +223,7 @@ class Scope:
             tuple(name for name in self.integers if name in free),
             self.about,
             self.update(base) if self.update else None,
-            tuple(item for item in available if item.head.name in free),
+            definitions,
         )
 
     def _check_names(self, used: frozenset[Symbol], assume: Sequence[Term]) -> None:

@@ -10,5 +10,6 @@ def bundled() -> list[Path]:
     return [FOLDER / f"{name}.proof" for name in _ORDER]
 
 
-def is_bundled(file: str) -> bool:
-    return Path(file).parent == FOLDER
+def shown_name(file: str) -> str:
+    """A bundled file goes by its name alone, and any other as it was given."""
+    return Path(file).name if Path(file).parent == FOLDER else file

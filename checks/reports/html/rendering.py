@@ -1,6 +1,5 @@
 """What the templates need. They escape everything that is not already markup."""
 
-import os
 from collections import Counter
 from functools import cache, partial
 from pathlib import Path
@@ -9,10 +8,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ....proofs.certificates import Proof
 from ....proofs.explaining import explain
 from ....proofs.language.scope import Scope
-from ....proofs.lectures import is_bundled
+from ....proofs.lectures import shown_name
 from ....reference.errors import BadInput
 from ...audit.results import Audit, Result, StepResult
 from ..tables import number, table_of
@@ -40,7 +38,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"typeset": typeset, "number": number, "tone": _tone, "file_name": _file_name}
+    environment.filters |= {"typeset": typeset, "number": number, "tone": _tone, "file_name": shown_name}
     environment.globals |= {"graph": graph, "plots": plots, "Counter": Counter}
     environment.globals["table_of"] = partial(table_of, most_rows=MOST_ROWS, most_columns=MOST_COLUMNS)
     environment.globals |= {"typeset_text": _typeset_text, "proof_of": _proof_of}
@@ -54,19 +52,13 @@ def _files(audit: Audit) -> list[tuple[str, list[tuple[int, StepResult]]]]:
     for position, step in enumerate(audit.steps):
         if step.file in titles or not files:
             file = step.file if step.file in titles else next(iter(titles), step.file)
-            files.append((titles.pop(file, "") or _file_name(file), []))
+            files.append((titles.pop(file, "") or shown_name(file), []))
         files[-1][1].append((position, step))
     return files
 
 
-def _file_name(file: str) -> str:
-    return os.path.basename(file) if is_bundled(file) else file
-
-
 def _tone(result: Result) -> str:
-    """A true step with a wrong reason is a gap."""
-    is_gap = isinstance(result, StepResult) and result.verdict == "proved" and result.follows is False
-    return "gap" if is_gap else result.verdict
+    return "gap" if result.is_gap else result.verdict
 
 
 def _typeset_text(text: str, about: str | None) -> Markup:
@@ -77,10 +69,7 @@ def _typeset_text(text: str, about: str | None) -> Markup:
 
 
 def _proof_of(result: Result) -> dict[str, Any] | None:
-    """From what a step cites, if it follows from that."""
-    proof = getattr(result, "follows_evidence", None)
-    proof = proof if isinstance(proof, Proof) else result.evidence
-    if not isinstance(proof, Proof) or result.verdict != "proved":
+    if (proof := result.proof_to_show) is None or result.verdict != "proved":
         return None
     remarks = list(explain(proof.statement, proof.theorems))
     return {"lines": remarks[-MOST_PROOF_LINES:], "count": len(remarks)}
