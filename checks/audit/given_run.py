@@ -12,9 +12,11 @@ from ...proofs.kernel.terms import Term, le, num
 from ...proofs.kernel.theories import ALGORITHMS, epsilon
 from ...proofs.kernel.values import Undefined
 from ...reference.errors import BadInput
+from ...reference.fast.advice import read_advice
 from ...reference.files.runs import read_run
 from ...reference.numbers import Enclosure, exact
 from ...reference.tables import Table
+from ..properties.models import implied_by
 from .results import Sides
 from .values import sides
 
@@ -61,33 +63,29 @@ class GivenRun:
 
     def _read(self, advice: bool) -> Model:
         run = read_run(self.path, advice=advice)
-        rows, outcomes = Table.of(run.table, "round").fractions(), []
+        if run.outcomes is None:
+            rows, outcomes = Table.of(run.table, "round").fractions(), []
+        else:
+            said, happened = read_advice(run.table, run.outcomes)
+            rows, outcomes = (said != happened[:, None]).astype(int).tolist(), happened.astype(int).tolist()
         if len(rows) * len(rows[0]) > MOST_ENTRIES:
             raise BadInput(f"`--on` takes a run of up to {MOST_ENTRIES:,} entries")
-        if run.outcomes is not None:
-            column = run.outcomes if isinstance(run.outcomes, Table) else [[outcome] for outcome in run.outcomes]
-            truth = [row[0] for row in Table.of(column, "round").fractions()]
-            if len(truth) != len(rows) or len({*truth, *(entry for row in rows for entry in row)} - {1}) > 1:
-                raise BadInput("advice and outcomes must be 0 or 1, with one outcome for each round")
-            rows = [[exact(int(entry != right)) for entry in row] for row, right in zip(rows, truth, strict=True)]
-            outcomes = [int(right == 1) for right in truth]
         table = [[num(entry) for entry in row] for row in rows]
         return Model(table=table, counts=[1] * len(rows[0]), outcomes=outcomes if advice else ())
 
     def _evaluation(self, statement: Statement) -> Evaluation:
         if isinstance(model := self.models[statement.about == "wm"], BadInput):
             raise model
-        sizes = {"n": num(len(model.counts)), "T": num(len(model.table))}
+        settled, _ = implied_by(statement.about, model.table)
+        sizes = {name: settled[name] for name in ("n", "T")}
         fixed = [
             f.args[1] for f in statement.assume if f.op == "eq" and f.args[0] is epsilon and f.args[1].free <= {*sizes}
         ]
         if self.rate is None and not fixed:
             raise BadInput("the steps do not fix epsilon; give it with --epsilon")
         rate = self.rate or Evaluation(Statement((le(0, 0),)), Model(sizes)).value(fixed[0])
-        totals = [sum(entry.value for entry in column) for column in zip(*model.table, strict=True)]
-        best = totals.index((max if statement.about == "mwu" else min)(totals)) + 1
         return Evaluation(
-            statement, replace(model, values={"epsilon": rate, "best": num(best), "t": num(1), "i": num(1)})
+            statement, replace(model, values={"epsilon": rate, "best": settled["best"], "t": num(1), "i": num(1)})
         )
 
     def _tightest(self, statement: Statement, evaluation: Evaluation) -> list[Sides] | None:

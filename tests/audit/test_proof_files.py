@@ -116,6 +116,12 @@ def test_steps_are_evaluated_on_a_given_run(audited, tmp_path):
         audited("about wm\nstep a: M >= 0", on=tmp_path / "run.csv")
 
 
+def test_a_given_run_of_advice_is_read_as_run_reads_it(audited, tmp_path):
+    (tmp_path / "run.csv").write_text("1,1/2,1\n1/2,1,1\n")
+    with pytest.raises(BadInput, match="0 or 1"):
+        audited(HALVING + "step a: M >= 0", on=tmp_path / "run.csv")
+
+
 def test_proved_steps_get_second_opinions(audited):
     (step,) = audited(HALVING + "step a: M <= 2.5*(m + log2(n))", checks=True).steps
     assert [(check.tool, check.outcome) for check in step.checks] == [("z3", "passed"), ("hypothesis", "passed")]
